@@ -17,8 +17,34 @@ function(defsmith_configure_target target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${DEFSMITH_WERROR})
 endfunction()
 
-# Makes the current folder of lib/ a library. Callers may include what USES names, and not what
-# HIDES names.
+# Links `target` with the libraries that follow, and makes its build fail if a source in the current
+# folder includes a header of any other. A library must be declared before its users, which rules
+# out cycles: lib/CMakeLists.txt has the order.
+function(defsmith_use_layers target)
+  set(allowed ${target})
+  foreach(used IN LISTS ARGN)
+    if(NOT TARGET ${used})
+      message(FATAL_ERROR "${target} uses ${used}, which is not in a layer below it")
+    endif()
+    get_property(below TARGET ${used} PROPERTY DEFSMITH_ALLOWED_LAYERS)
+    list(APPEND allowed ${below})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_property(TARGET ${target} PROPERTY DEFSMITH_ALLOWED_LAYERS ${allowed})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake")
+  add_custom_command(OUTPUT layers.stamp
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DALLOWED=${allowed}"
+      -P "${script}"
+    COMMAND "${CMAKE_COMMAND}" -E touch layers.stamp
+    DEPENDS ${sources} "${script}" COMMENT "Checking the includes of ${target}" VERBATIM)
+  target_sources(${target} PRIVATE layers.stamp)
+endfunction()
+
+# Makes the current folder of lib/ a library. It and its callers may include what USES names. HIDES
+# names other projects' libraries, which its callers do not see.
 function(defsmith_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HIDES;EXCLUDE")
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
@@ -27,7 +53,8 @@ function(defsmith_library name)
   endif()
   add_library(${name} STATIC ${sources})
   defsmith_configure_target(${name})
-  target_link_libraries(${name} PUBLIC ${arg_USES} PRIVATE ${arg_HIDES})
+  defsmith_use_layers(${name} ${arg_USES})
+  target_link_libraries(${name} PRIVATE ${arg_HIDES})
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -2,7 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(defsmith ${sources})
 defsmith_configure_target(defsmith)
 target_compile_definitions(defsmith PRIVATE DEFSMITH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(defsmith PRIVATE audit generate headers inputs relink report tensorflow CLI11::CLI11)
+defsmith_use_layers(defsmith audit generate headers inputs relink report tensorflow)
+target_link_libraries(defsmith PRIVATE CLI11::CLI11)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Loading shared libraries and relocating Clang's tables would be most of a short run.
