@@ -165,7 +165,7 @@ Expected<Audit> auditImage(AuditRequest request, Report &report) {
   std::vector<std::string> symbols;
   for (const Export &exported : subject.exports())
     audit.facts.push_back({.symbol = symbols.emplace_back(subject.symbolOf(exported))});
-  Context context{subject, TwinIndex(std::move(symbols), subject.machine()), audit, report};
+  Context context{subject, ExportTwins(std::move(symbols), subject.machine()), audit, report};
 
   // The objects come first: they know most about code and data, and about what is PRIVATE.
   if (hasLibrary(request) || !request.paths.consumers.empty())

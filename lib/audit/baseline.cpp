@@ -177,7 +177,7 @@ private:
     for (const ExportFacts &facts : context.audit.facts)
       if (facts.isNew)
         added.push_back(facts.symbol);
-    TwinIndex index(std::move(added), subject.machine());
+    ExportTwins index(std::move(added), subject.machine());
     std::multimap<Likeness, std::pair<size_t, std::string>> pairs;
     for (size_t i = 0; i < gone.size(); ++i)
       for (NamedTwin &twin : index.twinsOf(symbolOf(*gone[i])))

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "audit/audit.h"
+#include "audit/export_twins.h"
 #include "audit/subject.h"
-#include "audit/twin_index.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -14,7 +14,7 @@ namespace defsmith {
 struct Context {
   Subject &subject;
   /// Of all the DLL's exports.
-  TwinIndex twins;
+  ExportTwins twins;
   Audit &audit;
   Report &report;
   /// Exports that an /EXPORT option keeps out of the import library.

@@ -1,13 +1,14 @@
 #include "inputs/absences.h"
 
 #include "inputs/families.h"
-#include "support/parallel.h"
 #include "symbol/c_runtime.h"
 #include "symbol/erase_detail.h"
 #include "symbol/ownership.h"
 #include "symbol/twin_filter.h"
+#include "symbol/twin_index.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -15,24 +16,21 @@
 namespace defsmith {
 namespace {
 
-constexpr size_t mostTwins = 20;
-
 TwinFilter filterFor(ArrayRef<Absence> absences, Machine machine) {
   TwinFilter filter(machine);
-  for (size_t i = 0; i < absences.size(); ++i)
-    filter.add(absences[i].shape, i);
+  for (const Absence &absence : absences)
+    filter.add(absence.shape);
   return filter;
 }
 
 // Sharing a name is weak evidence, so it must not have a more innocent explanation.
-bool isCredible(const Twin &twin, const Absence &absence, const NeedsByName &needed,
+bool isCredible(const Located &twin, Cause cause, const Absence &absence, const NeedsByName &needed,
                 const Setting &setting) {
-  Cause cause = twin.likeness.cause;
   if (cause == Cause::TemplateArguments || setting.machinesDiffer())
     return true;
   // The consumer uses that overload too, so its headers declare both. Two objects may still have
   // been compiled differently, but not one.
-  if (const Need *other = needed.lookup(twin.definition.name))
+  if (const Need *other = needed.lookup(twin.name))
     if (cause == Cause::Signature ||
         llvm::any_of(absence.need->referencedBy, [&](const std::string &object) {
           return llvm::binary_search(other->referencedBy, object);
@@ -41,35 +39,7 @@ bool isCredible(const Twin &twin, const Absence &absence, const NeedsByName &nee
   if (cause != Cause::Signature)
     return true;
   // An inline overload is in the consumer's headers as well.
-  return twin.definition.linkage != Linkage::Inline || llvm::is_contained(absence.shape.name, "<");
-}
-
-struct Match {
-  size_t absence;
-  Likeness likeness;
-};
-
-std::vector<Match> matchesOf(StringRef name, const TwinFilter &filter, ArrayRef<Absence> absences,
-                             const Setting &setting) {
-  std::vector<Match> matches;
-  std::optional<Shape> shape = shapeOfName(name, setting.libraryMachine);
-  if (!shape || isRuntimeShape(*shape))
-    return matches;
-  for (size_t index : filter.candidatesFor(name))
-    if (std::optional<Likeness> likeness = compareShapes(absences[index].shape, *shape))
-      matches.push_back({index, *likeness});
-  return matches;
-}
-
-void keepClosest(std::vector<Twin> &twins) {
-  llvm::stable_sort(twins, [](const Twin &a, const Twin &b) {
-    return std::tie(a.likeness, a.definition.name) < std::tie(b.likeness, b.definition.name);
-  });
-  auto sameName = [](const Twin &a, const Twin &b) {
-    return a.definition.name == b.definition.name;
-  };
-  twins.erase(std::unique(twins.begin(), twins.end(), sameName), twins.end());
-  twins.resize(std::min(twins.size(), mostTwins));
+  return twin.linkage != Linkage::Inline || llvm::is_contained(absence.shape.name, "<");
 }
 
 // As mangled: `v2@api@@` for api::v2::Request::Clear. Empty if no scope is a version.
@@ -81,28 +51,18 @@ std::string versionedScopeOf(const Shape &shape) {
   return scopes.empty() ? "" : fmt::format("{}@@", llvm::join(llvm::reverse(scopes), "@"));
 }
 
-// A library that has both api::v1 and api::v2 was not built against another version.
-Error dropTwinsOfOtherApis(const ObjectSet &library, ArrayRef<Absence> absences) {
-  std::map<std::string, std::vector<Evidence *>> byScope;
-  for (const Absence &absence : absences) {
-    std::string scope = absence.evidence->twins.empty() ? "" : versionedScopeOf(absence.shape);
-    if (!scope.empty())
-      byScope[scope].push_back(absence.evidence);
-  }
-  for (const auto &[scope, evidences] : byScope) {
-    auto isInScope = [&](StringRef name) {
+// A library that has both api::v1 and api::v2 was not built against another version. Gives the
+// versioned scope of `missing` if the library has names in it, and else an empty string.
+Expected<std::string> ownScopeInLibrary(const ObjectSet &library, const Shape &missing,
+                                        llvm::StringMap<bool> &known) {
+  std::string scope = versionedScopeOf(missing);
+  if (!scope.empty() && !known.contains(scope)) {
+    TRY_SET(std::vector<Hit> hits, library.search([&](StringRef name) {
       return name.take_front(name.find("@@") + 2).ends_with(scope);
-    };
-    TRY_SET(std::vector<Hit> hits, library.search(isInScope));
-    if (hits.empty())
-      continue;
-    for (Evidence *evidence : evidences)
-      llvm::erase_if(evidence->twins, [&](const Twin &twin) {
-        return twin.likeness.cause == Cause::InlineNamespace &&
-               !StringRef(twin.definition.name).contains(scope);
-      });
+    }));
+    known[scope] = !hits.empty();
   }
-  return Error::success();
+  return known.lookup(scope) ? scope : "";
 }
 
 // Returns the objects that hold twins.
@@ -111,34 +71,41 @@ Expected<std::vector<Unit>> findTwins(const Inputs &inputs, ArrayRef<Absence> ab
   const Setting &setting = inputs.setting;
   ObjectSet library = inputs.libraryObjects();
   TwinFilter filter = filterFor(absences, setting.libraryMachine);
-  auto mayBeTwin = [&](StringRef name) { return !filter.candidatesFor(name).empty(); };
-  TRY_SET(std::vector<Hit> candidates, library.search(mayBeTwin));
+  TRY_SET(auto hits, library.search([&](StringRef name) { return filter.mayBeTwin(name); }));
+  // An inline function has a copy in many objects, and the first will do.
+  std::ranges::stable_sort(hits, {}, &Hit::name);
+  hits.erase(std::ranges::unique(hits, {}, &Hit::name).begin(), hits.end());
+  TwinIndex index(llvm::map_to_vector(hits, std::mem_fn(&Hit::name)), setting.libraryMachine);
 
-  // An inline function has a copy in many objects, and one will do.
-  llvm::DenseSet<StringRef> seen;
-  llvm::erase_if(candidates, [&](const Hit &hit) { return !seen.insert(hit.name).second; });
-  std::vector<std::vector<Match>> matches(candidates.size());
-  runInParallel(candidates.size(), "Comparing names", [&](size_t i) {
-    matches[i] = matchesOf(candidates[i].name, filter, absences, setting);
-  });
-  std::vector<Hit> hits;
-  for (size_t i = 0; i < candidates.size(); ++i)
-    if (!matches[i].empty())
-      hits.push_back(candidates[i]);
-  llvm::erase_if(matches, [](const std::vector<Match> &some) { return some.empty(); });
-
-  TRY_SET(std::vector<Located> definitions, library.locate(hits));
-  for (size_t i = 0; i < hits.size(); ++i) {
-    for (const Match &match : matches[i]) {
-      const Absence &absence = absences[match.absence];
-      if (Twin twin{definitions[i], match.likeness}; isCredible(twin, absence, needed, setting))
-        absence.evidence->twins.push_back(std::move(twin));
+  std::vector<std::vector<TwinMatch>> matches;
+  std::vector<Hit> matched;
+  std::vector<std::optional<size_t>> placeInMatched(hits.size());
+  for (const Absence &absence : absences) {
+    for (const TwinMatch &match : matches.emplace_back(index.twinsOf(absence.shape))) {
+      if (!placeInMatched[match.position] && !isRuntimeShape(*index.shapes()[match.position])) {
+        placeInMatched[match.position] = matched.size();
+        matched.push_back(hits[match.position]);
+      }
     }
   }
-  TRY(dropTwinsOfOtherApis(library, absences));
-  for (const Absence &absence : absences)
-    keepClosest(absence.evidence->twins);
-  return unitsOf(hits);
+  TRY_SET(std::vector<Located> definitions, library.locate(matched));
+
+  llvm::StringMap<bool> knownScopes;
+  for (auto [absence, closestFirst] : llvm::zip(absences, matches)) {
+    if (closestFirst.empty())
+      continue;
+    TRY_SET(std::string scope, ownScopeInLibrary(library, absence.shape, knownScopes));
+    std::vector<Twin> &twins = absence.evidence->twins;
+    for (auto [position, likeness] : closestFirst) {
+      if (!placeInMatched[position] || twins.size() == mostTwins)
+        continue;
+      const Located &twin = definitions[*placeInMatched[position]];
+      if (isCredible(twin, likeness.cause, absence, needed, setting) &&
+          (likeness.cause != Cause::InlineNamespace || StringRef(twin.name).contains(scope)))
+        twins.push_back({twin, likeness});
+    }
+  }
+  return unitsOf(matched);
 }
 
 // An index does not list what has internal linkage, so this opens each of `units`.
@@ -146,6 +113,9 @@ Error findInternal(const Inputs &inputs, ArrayRef<Absence> absences, ArrayRef<Un
   Machine machine = inputs.setting.libraryMachine;
   ObjectSet library = inputs.libraryObjects();
   TwinFilter filter = filterFor(absences, machine);
+  std::multimap<uint64_t, size_t> byHash;
+  for (auto [index, absence] : llvm::enumerate(absences))
+    byHash.emplace(hashIgnoringLinkage(absence.shape), index);
   std::vector<std::vector<std::pair<size_t, Located>>> found(units.size());
   ObjectParts definitionsOnly{.references = false};
   TRY(library.forEachObject(units, definitionsOnly, [&](size_t position, const Object &object) {
@@ -153,11 +123,13 @@ Error findInternal(const Inputs &inputs, ArrayRef<Absence> absences, ArrayRef<Un
       // MSVC gives what is in an unnamed namespace an external symbol.
       if (definition.linkage != Linkage::Internal && !definition.name.contains("?A0x"))
         continue;
-      for (size_t index : filter.candidatesFor(definition.name)) {
-        std::optional<Shape> shape = shapeOfName(definition.name, machine);
-        if (shape && isInternalFormOf(absences[index].shape, *shape))
+      std::optional<Shape> shape =
+          filter.mayBeTwin(definition.name) ? shapeOfName(definition.name, machine) : std::nullopt;
+      if (!shape)
+        continue;
+      for (auto [hash, index] : llvm::make_range(byHash.equal_range(hashIgnoringLinkage(*shape))))
+        if (isInternalFormOf(absences[index].shape, *shape))
           found[position].emplace_back(index, library.located(units[position], definition));
-      }
     }
   }));
   for (auto &some : found)

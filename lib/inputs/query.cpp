@@ -34,13 +34,13 @@ public:
     if (!isMsvcMangled(text) && !tryDemangle(text) && !text.contains('@'))
       shape = shapeOfText(text);
     if (shape)
-      filter.add(*shape, 0);
+      filter.add(*shape);
   }
 
   bool means(StringRef name) const {
     if (name == exact)
       return true;
-    return shape && !filter.candidatesFor(name).empty() && means(shapeOfName(name, machine));
+    return shape && filter.mayBeTwin(name) && means(shapeOfName(name, machine));
   }
 
   bool means(const std::optional<Shape> &other) const {

@@ -6,12 +6,6 @@
 
 namespace defsmith {
 
-/// The causes that eraseDetail knows.
-inline constexpr Cause erasableCauses[] = {
-    Cause::ClassStruct, Cause::Access,      Cause::InlineNamespace,
-    Cause::StringView,  Cause::WcharT,      Cause::WindowsMacro,
-    Cause::Qualifier,   Cause::IntegerType, Cause::CallingConvention};
-
 Shape eraseDetail(Shape shape, Cause cause);
 
 /// Mangling does not say that a namespace is inline, so this goes by the names that such

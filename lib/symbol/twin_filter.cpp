@@ -35,9 +35,20 @@ bool isSpecial(StringRef identifier) {
   return identifier.starts_with("~") || identifier.starts_with("`");
 }
 
+bool holdsAnyOf(const std::set<Tokens> &scopeLists, std::string_view name) {
+  // Demangling the name costs less than trying more lists than this, and keeps the time linear.
+  constexpr size_t mostLists = 256;
+  // The innermost scope rules out the most. StringRef's own search builds a table on each call.
+  return scopeLists.size() > mostLists || llvm::any_of(scopeLists, [&](const Tokens &scopes) {
+           return llvm::all_of(llvm::reverse(scopes), [&](const std::string &scope) {
+             return name.find(scope) != std::string_view::npos;
+           });
+         });
+}
+
 } // namespace
 
-void TwinFilter::add(const Shape &wanted, size_t index) {
+void TwinFilter::add(const Shape &wanted) {
   Tokens scopes = identifiersOf(
       eraseDetail(eraseDetail(wanted, Cause::InlineNamespace), Cause::WindowsMacro).name);
   std::string own = scopes.back();
@@ -47,33 +58,20 @@ void TwinFilter::add(const Shape &wanted, size_t index) {
   bool special = isSpecial(own);
   bool isConstructor = !scopes.empty() && scopes.back() == own;
   std::string key = !special ? own : scopes.empty() ? noKey.str() : scopes.back();
-  byKey[key].push_back({index, scopes});
-  if ((special || isConstructor) && key != noKey && wanted.name.back() == ">")
-    byKey[noKey].push_back({index, scopes});
-  byIdentifier.push_back({fmt::format("{}{}", key.size(), key), {index, scopes}});
+  scopesByKey[key].insert(scopes);
+  if ((special || isConstructor) && wanted.name.back() == ">")
+    scopesByKey[noKey].insert(scopes);
+  scopes.push_back(fmt::format("{}{}", key.size(), key));
+  itaniumScopes.insert(std::move(scopes));
 }
 
-llvm::SmallVector<size_t, 2> TwinFilter::candidatesFor(StringRef name) const {
-  llvm::SmallVector<size_t, 2> indices;
-  auto consider = [&](const Wanted &wanted) {
-    // The innermost scope rules out the most. StringRef's own search builds a table on each call.
-    auto isInName = [text = std::string_view(name)](const std::string &scope) {
-      return text.find(scope) != std::string_view::npos;
-    };
-    if (llvm::all_of(llvm::reverse(wanted.scopes), isInName))
-      indices.push_back(wanted.index);
-  };
-  if (isItaniumMangled(name)) {
-    for (const auto &[identifier, wanted] : byIdentifier)
-      if (name.contains(identifier))
-        consider(wanted);
-    return indices;
-  }
+bool TwinFilter::mayBeTwin(StringRef name) const {
+  if (isItaniumMangled(name))
+    return holdsAnyOf(itaniumScopes, name);
   StringRef key =
       isMsvcMangled(name) ? keyOfMangledName(name) : splitCName(name, machine).identifier;
-  if (auto found = byKey.find(beforeWindowsMacros(key)); found != byKey.end())
-    llvm::for_each(found->second, consider);
-  return indices;
+  auto found = scopesByKey.find(beforeWindowsMacros(key));
+  return found != scopesByKey.end() && holdsAnyOf(found->second, name);
 }
 
 } // namespace defsmith

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include <set>
+
 namespace defsmith {
 
 /// Picks out, without demangling, the few names of a library that could be twins of some shapes.
@@ -11,22 +13,17 @@ class TwinFilter {
 public:
   explicit TwinFilter(Machine machine) : machine(machine) {}
 
-  void add(const Shape &wanted, size_t index);
+  void add(const Shape &wanted);
 
-  /// The indices of the shapes that `name` could be a twin of.
-  llvm::SmallVector<size_t, 2> candidatesFor(StringRef name) const;
+  /// False only if `name` is a twin of none of the shapes.
+  bool mayBeTwin(StringRef name) const;
 
 private:
-  struct Wanted {
-    size_t index;
-    /// Identifiers that any twin's mangled name holds.
-    Tokens scopes;
-  };
-
   Machine machine;
-  llvm::StringMap<std::vector<Wanted>> byKey;
-  /// MinGW's mangling has no cheap key, so its names are tried against each identifier.
-  std::vector<std::pair<std::string, Wanted>> byIdentifier;
+  /// For each key, the scopes of its shapes: identifiers that a twin's mangled name holds.
+  llvm::StringMap<std::set<Tokens>> scopesByKey;
+  /// MinGW's mangling has no key at its front, so there the key is one more identifier to hold.
+  std::set<Tokens> itaniumScopes;
 };
 
 } // namespace defsmith

@@ -2,6 +2,7 @@
 
 #include "symbol/erase_detail.h"
 
+#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace defsmith {
@@ -11,11 +12,32 @@ bool isSame(const Shape &first, const Shape &second) {
   return first.before == second.before && first.name == second.name && first.after == second.after;
 }
 
-Shape eraseAllBut(Shape shape, std::initializer_list<Cause> kept) {
-  for (Cause cause : erasableCauses)
-    if (!llvm::is_contained(kept, cause))
-      shape = eraseDetail(std::move(shape), cause);
+llvm::hash_code hashOf(ArrayRef<std::string> tokens) { return llvm::hash_value(tokens); }
+
+uint64_t hashOf(const Shape &shape) {
+  return llvm::hash_combine(hashOf(shape.before), hashOf(shape.name), hashOf(shape.after));
+}
+
+Shape eraseDetails(Shape shape, ArrayRef<Cause> causes) {
+  for (Cause cause : causes)
+    shape = eraseDetail(std::move(shape), cause);
   return shape;
+}
+
+// Box<long> and Box<const int> are instances in their own right, not misspellings of Box<int>.
+uint64_t instanceOf(const Shape &shape) {
+  Shape name{.name = shape.name};
+  for (Cause cause : erasableCauses)
+    if (cause != Cause::IntegerType && cause != Cause::Qualifier)
+      name = eraseDetail(std::move(name), cause);
+  return hashOf(name);
+}
+
+Tokens withoutUnnamedNamespaces(Tokens name) {
+  for (auto at = llvm::find(name, "`anonymous namespace'"); name.end() - at > 2;
+       at = llvm::find(name, "`anonymous namespace'"))
+    name.erase(at, at + 2);
+  return name;
 }
 
 // The tokens left on both sides once the common start and end are taken off.
@@ -31,20 +53,19 @@ size_t tokensApart(ArrayRef<std::string> first, ArrayRef<std::string> second) {
   return first.size() + second.size();
 }
 
-std::vector<Tokens> classesIn(ArrayRef<std::string> tokens) {
-  std::vector<Tokens> classes;
+uint64_t hashOfClassesIn(ArrayRef<std::string> tokens) {
+  llvm::hash_code hash = 0;
   for (size_t i = 1; i < tokens.size(); ++i)
     if (isTypeTag(tokens[i - 1]))
-      classes.push_back(identifiersOf(tokens.slice(i, skipQualifiedName(tokens, i) - i)));
-  return classes;
+      hash = llvm::hash_combine(
+          hash, hashOf(identifiersOf(tokens.slice(i, skipQualifiedName(tokens, i) - i))));
+  return hash;
 }
 
 // Overloads of a free operator share only a spelling: what each prints or adds is its identity.
-bool areUnrelatedOperators(const Shape &wanted, const Shape &defined) {
-  std::string own = identifiersOf(wanted.name).back();
-  bool isOperator = StringRef(own).starts_with("operator");
-  bool isMember = llvm::is_contained(wanted.before, ":");
-  return isOperator && !isMember && classesIn(wanted.after) != classesIn(defined.after);
+bool areUnrelatedOperators(const ErasedForms &wanted, const ErasedForms &defined) {
+  return wanted.operands != defined.operands && !llvm::is_contained(wanted.shape.before, ":") &&
+         StringRef(identifiersOf(wanted.shape.name).back()).starts_with("operator");
 }
 
 std::optional<Cause> compareC(const Shape &wanted, const Shape &defined) {
@@ -70,33 +91,26 @@ std::optional<Cause> compareManglings(const Shape &wanted, const Shape &defined)
   return Cause::Abi;
 }
 
-std::optional<Cause> compareCxx(const Shape &wanted, const Shape &defined) {
-  Shape bareWanted = eraseAllBut(wanted, {});
-  Shape bareDefined = eraseAllBut(defined, {});
-  if (identifiersOf(bareWanted.name) != identifiersOf(bareDefined.name))
+std::optional<Cause> compareCxx(const ErasedForms &wanted, const ErasedForms &defined) {
+  if (wanted.entity != defined.entity)
     return std::nullopt;
-
-  // Box<long> and Box<const int> are instances in their own right, not misspellings of Box<int>.
-  auto instance = [](const Shape &shape) {
-    return eraseAllBut(shape, {Cause::IntegerType, Cause::Qualifier}).name;
-  };
-  if (instance(wanted) != instance(defined)) {
-    if (!llvm::is_contained(wanted.name, "<") || !llvm::is_contained(defined.name, "<"))
+  if (wanted.instance != defined.instance) {
+    if (!llvm::is_contained(wanted.shape.name, "<") || !llvm::is_contained(defined.shape.name, "<"))
       return std::nullopt;
     return Cause::TemplateArguments;
   }
-
-  if (!isSame(bareWanted, bareDefined)) {
-    if (areUnrelatedOperators(bareWanted, bareDefined))
+  if (wanted.withoutAnyDetail != defined.withoutAnyDetail) {
+    if (areUnrelatedOperators(wanted, defined))
       return std::nullopt;
     return Cause::Signature;
   }
-  for (Cause cause : erasableCauses)
-    if (isSame(eraseDetail(wanted, cause), eraseDetail(defined, cause)))
+
+  for (auto [i, cause] : llvm::enumerate(erasableCauses))
+    if (wanted.withoutDetail[i] == defined.withoutDetail[i])
       return cause;
   // Several details differ. Name the first that matters: on x86, `static` brings `__cdecl` along.
-  for (Cause cause : erasableCauses)
-    if (!isSame(eraseAllBut(wanted, {cause}), eraseAllBut(defined, {cause})))
+  for (auto [i, cause] : llvm::enumerate(erasableCauses))
+    if (wanted.withOnlyDetail[i] != defined.withOnlyDetail[i])
       return cause;
   return Cause::Signature;
 }
@@ -112,7 +126,32 @@ StringRef causeId(Cause cause) {
   return ids[static_cast<size_t>(cause)];
 }
 
-std::optional<Likeness> compareShapes(const Shape &wanted, const Shape &defined) {
+uint64_t entityOf(const Shape &shape) {
+  return hashOf(identifiersOf(eraseDetails({.name = shape.name}, erasableCauses).name));
+}
+
+ErasedForms::ErasedForms(Shape original)
+    : shape(std::move(original)), entity(entityOf(shape)), instance(instanceOf(shape)) {
+  Shape bare = eraseDetails(shape, erasableCauses);
+  operands = hashOfClassesIn(bare.after);
+  withoutAnyDetail = hashOf(bare);
+  Shape withoutEarlier = shape;
+  for (auto [i, cause] : llvm::enumerate(erasableCauses)) {
+    withoutDetail[i] = hashOf(eraseDetail(shape, cause));
+    // Most names have few of the details, and keeping one that is not there changes nothing.
+    Shape next = eraseDetail(withoutEarlier, cause);
+    withOnlyDetail[i] =
+        isSame(next, withoutEarlier)
+            ? withoutAnyDetail
+            : hashOf(eraseDetails(withoutEarlier, ArrayRef(erasableCauses).drop_front(i + 1)));
+    withoutEarlier = std::move(next);
+  }
+}
+
+std::optional<Likeness> compareShapes(const ErasedForms &wantedForms,
+                                      const ErasedForms &definedForms) {
+  const Shape &wanted = wantedForms.shape;
+  const Shape &defined = definedForms.shape;
   std::optional<Cause> cause;
   if (wanted.mangling != defined.mangling)
     cause = compareManglings(wanted, defined);
@@ -122,7 +161,7 @@ std::optional<Likeness> compareShapes(const Shape &wanted, const Shape &defined)
   else if (isSame(wanted, defined))
     cause = Cause::Signature;
   else if (wanted.kind == defined.kind)
-    cause = compareCxx(wanted, defined);
+    cause = compareCxx(wantedForms, definedForms);
   if (!cause)
     return std::nullopt;
   return Likeness{*cause, tokensApart(wanted.before, defined.before) +
@@ -131,14 +170,17 @@ std::optional<Likeness> compareShapes(const Shape &wanted, const Shape &defined)
 }
 
 bool isInternalFormOf(const Shape &wanted, const Shape &local) {
-  Shape external = local;
-  for (auto at = llvm::find(external.name, "`anonymous namespace'"); external.name.end() - at > 2;
-       at = llvm::find(external.name, "`anonymous namespace'"))
-    external.name.erase(at, at + 2);
   // Compilers leave a static variable at global scope unmangled.
   if (wanted.mangling == Mangling::Msvc && local.mangling == Mangling::C)
     return wanted.kind == SymbolKind::Data && wanted.name == local.name;
+  Shape external = local;
+  external.name = withoutUnnamedNamespaces(local.name);
   return isSame(wanted, external);
+}
+
+uint64_t hashIgnoringLinkage(const Shape &shape) {
+  return llvm::hash_combine(hashOf(withoutUnnamedNamespaces(shape.name)),
+                            hashOf(shape.kind == SymbolKind::Code ? shape.after : Tokens()));
 }
 
 } // namespace defsmith

@@ -6,6 +6,8 @@
 
 #include "symbol/shape.h"
 
+#include <array>
+
 namespace defsmith {
 
 /// From the most exact diagnosis to the least.
@@ -37,10 +39,42 @@ struct Likeness {
   auto operator<=>(const Likeness &) const = default;
 };
 
+/// The causes that eraseDetail knows.
+inline constexpr Cause erasableCauses[] = {
+    Cause::ClassStruct, Cause::Access,      Cause::InlineNamespace,
+    Cause::StringView,  Cause::WcharT,      Cause::WindowsMacro,
+    Cause::Qualifier,   Cause::IntegerType, Cause::CallingConvention};
+
+/// What all twins of a shape share: a hash of its qualified name, without template arguments and
+/// with every detail erased.
+uint64_t entityOf(const Shape &shape);
+
+/// A shape with a hash of each of its erased forms. Erasing is slow, so it is done once for each
+/// name, and two names are compared by these numbers.
+struct ErasedForms {
+  ErasedForms() = default;
+  explicit ErasedForms(Shape original);
+
+  Shape shape;
+  uint64_t entity = 0;
+  /// The qualified name with its template arguments.
+  uint64_t instance = 0;
+  /// The classes among the parameters.
+  uint64_t operands = 0;
+  uint64_t withoutAnyDetail = 0;
+  /// These two are in the order of erasableCauses.
+  std::array<uint64_t, std::size(erasableCauses)> withoutDetail{};
+  std::array<uint64_t, std::size(erasableCauses)> withOnlyDetail{};
+};
+
 /// Nothing if the two are unrelated.
-std::optional<Likeness> compareShapes(const Shape &wanted, const Shape &defined);
+std::optional<Likeness> compareShapes(const ErasedForms &wantedForms,
+                                      const ErasedForms &definedForms);
 
 /// Whether `local`, which has internal linkage, is what `wanted` would name if it were external.
 bool isInternalFormOf(const Shape &wanted, const Shape &local);
+
+/// A hash that is equal for two shapes if isInternalFormOf holds of them.
+uint64_t hashIgnoringLinkage(const Shape &shape);
 
 } // namespace defsmith

@@ -6,7 +6,7 @@
 #include "symbol/linux_name.h"
 #include "symbol/ownership.h"
 #include "symbol/twin_filter.h"
-#include "symbol/twins.h"
+#include "symbol/twin_index.h"
 
 namespace defsmith::fuzz {
 namespace {
@@ -152,9 +152,9 @@ void names(StringRef bytes) {
   if (!wanted || !defined)
     return;
   TwinFilter filter(machine);
-  filter.add(*wanted, 0);
-  filter.candidatesFor(second);
-  compareShapes(*wanted, *defined);
+  filter.add(*wanted);
+  filter.mayBeTwin(second);
+  TwinIndex(second, machine).twinsOf(*wanted);
   isInternalFormOf(*wanted, *defined);
 }
 

@@ -2,7 +2,7 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 #include "symbol/twin_filter.h"
-#include "symbol/twins.h"
+#include "symbol/twin_index.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -49,14 +49,42 @@ protected:
   std::string relation(StringRef wantedCode, StringRef definedCode) {
     std::string defined = *namesOf(definedCode).begin();
     Shape wanted = shapeOfName(*namesOf(wantedCode).begin(), machine).value();
-    std::optional<Likeness> likeness = compareShapes(wanted, shapeOfName(defined, machine).value());
+    std::vector<TwinMatch> twins = TwinIndex(StringRef(defined), machine).twinsOf(wanted);
     TwinFilter filter(machine);
-    filter.add(wanted, 0);
-    if (likeness && filter.candidatesFor(defined).empty())
+    filter.add(wanted);
+    if (!twins.empty() && !filter.mayBeTwin(defined))
       return "lost by the filter";
-    return likeness ? causeId(likeness->cause).str() : "unrelated";
+    return twins.empty() ? "unrelated" : causeId(twins.front().likeness.cause).str();
   }
 };
+
+// The index compares only a few neighbours, and must still find what comparing every pair finds.
+TEST_F(Names, AmongHundredsOfOverloadsTheClosestTwinIsFound) {
+  auto overloads = [&](StringRef parameters) {
+    std::string code;
+    for (int i = 0; i < 200; ++i)
+      code += fmt::format("void put({}) {{}}\n", fmt::format(fmt::runtime(parameters.str()), i));
+    return namesOf("template <int> struct N;" + code);
+  };
+  for (auto [wantedForm, definedForm] : {std::pair("class A{} *", "struct A{} *"),
+                                         {"const struct A{} *, long", "class A{} *, int"},
+                                         {"N<{}> *, float", "N<{}> *, int"},
+                                         {"float, struct A{} *", "int, struct A{} *"},
+                                         {"float, int (*)[1{}]", "int, int (*)[1{}]"}}) {
+    std::set<std::string> defined = overloads(definedForm);
+    TwinIndex index(std::vector<StringRef>(defined.begin(), defined.end()), machine);
+    std::vector<ErasedForms> all;
+    for (const std::optional<Shape> &shape : index.shapes())
+      all.emplace_back(shape.value());
+    for (const std::string &name : overloads(wantedForm)) {
+      ErasedForms wanted(shapeOfName(name, machine).value());
+      std::set<Likeness> everyPair;
+      for (const ErasedForms &other : all)
+        everyPair.insert(compareShapes(wanted, other).value());
+      ASSERT_EQ(index.twinsOf(wanted.shape).at(0).likeness, *everyPair.begin()) << name;
+    }
+  }
+}
 
 TEST_F(Names, SpecialMembersHaveTwins) {
   auto member = [](StringRef declaration, StringRef definition) {

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "resolve/finding.h"
-#include "symbol/twins.h"
+#include "symbol/twin_index.h"
 
-#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace defsmith {
@@ -16,9 +15,9 @@ struct NamedTwin {
 };
 
 /// It demangles nothing until the first question, which a sound DLL never raises.
-class TwinIndex {
+class ExportTwins {
 public:
-  TwinIndex(std::vector<std::string> symbols, Machine machine)
+  ExportTwins(std::vector<std::string> symbols, Machine machine)
       : symbols(std::move(symbols)), machine(machine) {}
 
   /// The closest first. Other instances of a template are no twins.
@@ -32,12 +31,11 @@ public:
   bool mentionTwins(Finding &finding);
 
 private:
-  void build();
+  TwinIndex &index();
 
   std::vector<std::string> symbols;
   Machine machine;
-  bool isBuilt = false;
-  llvm::StringMap<std::vector<size_t>> byEntity;
+  std::optional<TwinIndex> builtIndex;
   llvm::StringSet<> families;
 };
 

@@ -1,0 +1,45 @@
+#include "audit/export_twins.h"
+
+#include "symbol/demangle.h"
+#include "symbol/ownership.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace defsmith {
+
+TwinIndex &ExportTwins::index() {
+  if (!builtIndex)
+    builtIndex.emplace(std::vector<StringRef>(symbols.begin(), symbols.end()), machine);
+  return *builtIndex;
+}
+
+std::vector<NamedTwin> ExportTwins::twinsOf(StringRef symbol) {
+  std::vector<NamedTwin> twins;
+  if (std::optional<Shape> wanted = symbol.empty() ? std::nullopt : shapeOfName(symbol, machine))
+    for (auto [position, likeness] : index().twinsOf(*wanted))
+      if (likeness.cause != Cause::TemplateArguments && symbols[position] != symbol &&
+          twins.size() < mostTwins)
+        twins.push_back({symbols[position], likeness});
+  return twins;
+}
+
+bool ExportTwins::hasFamily(StringRef family) {
+  if (families.empty())
+    for (const std::optional<Shape> &shape : index().shapes())
+      families.insert(shape ? familyOf(*shape) : "");
+  return !family.empty() && families.contains(family);
+}
+
+bool ExportTwins::mentionTwins(Finding &finding) {
+  std::vector<NamedTwin> twins = twinsOf(finding.symbol);
+  if (twins.empty())
+    return false;
+  finding.message += fmt::format(" The nearest export is {} ({}).", demangle(twins.front().name),
+                                 causeId(twins.front().likeness.cause));
+  for (NamedTwin &twin : twins)
+    finding.candidates.push_back(std::move(twin.name));
+  return true;
+}
+
+} // namespace defsmith

@@ -1,0 +1,101 @@
+#include "symbol/twin_index.h"
+
+#include "support/parallel.h"
+
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+namespace defsmith {
+namespace {
+
+// Two declarations are close if they have a long start or a long end in common. One order for each.
+bool sortsForwards(const Shape &a, const Shape &b) {
+  return std::tie(a.name, a.after, a.before) < std::tie(b.name, b.after, b.before);
+}
+
+bool sortsBackwards(const Shape &a, const Shape &b) {
+  const auto part = a.name != b.name ? &Shape::name : &Shape::after;
+  return std::ranges::lexicographical_compare(llvm::reverse(a.*part), llvm::reverse(b.*part));
+}
+
+constexpr std::array orders = {sortsForwards, sortsBackwards};
+
+// The hashes under which a C++ twin is found. Causes are hashed in, since erasing one detail may
+// give the same form as erasing another.
+llvm::SmallVector<uint64_t, 16> hashesOf(const ErasedForms &forms) {
+  llvm::SmallVector<uint64_t, 16> hashes{forms.instance, forms.withoutAnyDetail,
+                                         llvm::hash_combine(forms.instance, forms.operands)};
+  for (auto [cause, hash] : llvm::zip(erasableCauses, forms.withoutDetail))
+    hashes.push_back(llvm::hash_combine(cause, hash));
+  return hashes;
+}
+
+} // namespace
+
+TwinIndex::TwinIndex(ArrayRef<StringRef> names, Machine machine) : allShapes(names.size()) {
+  std::vector<uint64_t> entities(names.size());
+  runInParallel(names.size(), "Demangling", [&](size_t i) {
+    if (!names[i].empty() && (allShapes[i] = shapeOfName(names[i], machine)))
+      entities[i] = entityOf(*allShapes[i]);
+  });
+  for (size_t i = 0; i < names.size(); ++i)
+    if (allShapes[i])
+      byEntity[entities[i]].positions.push_back(i);
+}
+
+void TwinIndex::prepare(Group &group) const {
+  std::vector<ErasedForms> &members = group.members;
+  members.resize(group.positions.size());
+  runInParallel(members.size(), "Comparing names",
+                [&](size_t i) { members[i] = ErasedForms(*allShapes[group.positions[i]]); });
+  for (auto [view, isBefore] : llvm::zip(group.views, orders)) {
+    llvm::append_range(view.order, llvm::seq(members.size()));
+    llvm::stable_sort(view.order, [&](size_t a, size_t b) {
+      return isBefore(members[a].shape, members[b].shape);
+    });
+    for (auto [place, member] : llvm::enumerate(view.order)) {
+      view.filed.emplace_back(static_cast<uint64_t>(members[member].shape.mangling), place);
+      for (uint64_t hash : hashesOf(members[member]))
+        view.filed.emplace_back(hash, place);
+    }
+    llvm::sort(view.filed);
+  }
+}
+
+std::vector<TwinMatch> TwinIndex::twinsOf(const Shape &wanted) {
+  auto found = byEntity.find(entityOf(wanted));
+  if (found == byEntity.end())
+    return {};
+  Group &group = found->second;
+  if (group.members.empty())
+    prepare(group);
+
+  ErasedForms forms(wanted);
+  llvm::SmallVector<uint64_t, 16> hashes = hashesOf(forms);
+  for (Mangling mangling : {Mangling::C, Mangling::Msvc, Mangling::Itanium})
+    hashes.push_back(static_cast<uint64_t>(mangling));
+  std::vector<size_t> near;
+  for (auto [view, isBefore] : llvm::zip(group.views, orders)) {
+    auto sortsEarlier = [&](size_t i) { return isBefore(group.members[i].shape, wanted); };
+    size_t place = llvm::partition_point(view.order, sortsEarlier) - view.order.begin();
+    for (uint64_t hash : hashes) {
+      size_t at = llvm::lower_bound(view.filed, std::pair(hash, place)) - view.filed.begin();
+      for (auto [filedUnder, otherPlace] :
+           ArrayRef(view.filed).take_front(at + mostTwins).take_back(2 * mostTwins))
+        if (filedUnder == hash)
+          near.push_back(view.order[otherPlace]);
+    }
+  }
+  llvm::sort(near);
+  near.erase(llvm::unique(near), near.end());
+
+  std::vector<TwinMatch> twins;
+  for (size_t member : near)
+    if (std::optional<Likeness> likeness = compareShapes(forms, group.members[member]))
+      twins.push_back({group.positions[member], *likeness});
+  std::ranges::stable_sort(twins, {}, &TwinMatch::likeness);
+  return twins;
+}
+
+} // namespace defsmith
