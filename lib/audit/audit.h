@@ -4,21 +4,10 @@
 #pragma once
 
 #include "audit/provenance.h"
-#include "headers/index.h"
-#include "inputs/inputs.h"
-#include "report/report.h"
+#include "discover/project.h"
+#include "model/resolution.h"
 
 namespace defsmith {
-
-struct AuditRequest {
-  std::string dll;
-  std::string importLibrary;
-  std::string baseline;
-  /// Of these, an audit takes the list, the library, the consumers, `search` and `with`.
-  InputPaths paths;
-  /// Reads the headers for the DLL's machine. Null without any.
-  std::function<Expected<HeaderIndex>(Machine)> readHeaders;
-};
 
 /// What an audit learns of one export, besides any finding.
 struct ExportFacts {
@@ -38,13 +27,18 @@ struct Audit {
   bool isDll = true;
   Runtime runtime;
   Provenance provenance;
-  /// What the DLL was compared with, as the text names it.
-  std::vector<std::string> comparedWith;
+  /// What the DLL was compared with. The two paths may be empty.
+  std::string importLibrary;
+  std::string list;
+  bool hasObjects = false;
+  std::optional<BuildTarget> target;
   bool hasConsumers = false;
   bool hasBaseline = false;
+  /// What the consumers need, and no export would cure.
+  std::vector<Resolution> unlinkableSymbols;
 };
 
-/// Puts the findings, and the consumers' symbols that no export would cure, in `report`.
-Expected<Audit> auditImage(AuditRequest request, Report &report);
+/// `baseline` is the DLL, import library or list of an earlier release; empty for none.
+Expected<Audit> auditImage(AuditedProject audited, StringRef baseline, Diagnostics &diagnostics);
 
 } // namespace defsmith

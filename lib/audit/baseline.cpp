@@ -1,7 +1,7 @@
 // The DLL against an earlier release: what would stop a program that was linked against that.
 
 #include "audit/checks.h"
-#include "inputs/export_files.h"
+#include "link/export_file.h"
 #include "support/path.h"
 #include "symbol/demangle.h"
 
@@ -11,8 +11,6 @@
 
 namespace defsmith {
 namespace {
-
-constexpr const char *restoreAdvice = "Restore it, or release the DLL as incompatible.";
 
 class Comparison {
 public:
@@ -46,21 +44,11 @@ public:
 private:
   void noteWhatIsUnknown() {
     if (anonymous > 0)
-      context.report.notes.push_back(
-          fmt::format("Only the number of {} was checked, not what it stands for. That takes "
-                      "a list or an import library as the baseline, and --def or --implib.",
-                      counted(anonymous, "ordinal-only export")));
+      context.diagnostics.note(Msg::OnlyOrdinalsCompared, anonymous);
     if (undecorated > 0)
-      context.report.notes.push_back(
-          fmt::format("{} has {} without the decoration that shows the parameters. Give --implib "
-                      "to have those compared.",
-                      subject.path(), counted(undecorated, "export")));
+      context.diagnostics.note(Msg::ParametersNotCompared, subject.path(), undecorated);
     if (moved > 0)
-      context.report.notes.push_back(
-          fmt::format("The ordinal of {} differs from {}'s, which matters only to a program that "
-                      "imports by ordinal. A list or an import library as the baseline shows "
-                      "which were fixed.",
-                      counted(moved, "named export"), baseline.path));
+      context.diagnostics.note(Msg::OrdinalsMoved, moved, baseline.path);
   }
 
   void compareModuleNames() {
@@ -71,16 +59,10 @@ private:
         (baseline.source == ExportSource::Image && isSameModule(fileNameOf(baseline.path), file)))
       return;
     if (subject.isCalled(module) || subject.isCalled(module + ".exe"))
-      context.report.notes.push_back(fmt::format(
-          "Programs that were linked against the baseline find {} only if it is called {}.", file,
-          module));
+      context.diagnostics.note(Msg::MustKeepBaselineName, file, module);
     else
       context.add({.id = FindingId::RemovedExport,
-                   .message = fmt::format("Programs that were linked against the baseline load {}, "
-                                          "and will not find {}.",
-                                          module, file),
-                   .advice = "Keep the old name, ship a DLL of that name that forwards to this "
-                             "one, or make this release the baseline.",
+                   .message = {Msg::DllWasRenamed, module, file},
                    .file = baseline.path});
   }
 
@@ -98,24 +80,14 @@ private:
                      old.name != listSpelling(old.symbol, subject.machine());
       return;
     }
-    Finding finding =
-        findingFor(old, fmt::format("has changed: it was {} in the baseline, and is {} in {}.",
-                                    demangle(old.symbol), demangle(import->symbol),
-                                    subject.importLibrary->path));
-    finding.advice = "Keep the old form under this name, or release the DLL as incompatible.";
+    Finding finding = findingFor(old, Msg::ExportMeansOtherSymbol, demangle(old.symbol),
+                                 demangle(import->symbol), subject.importLibrary->path);
     finding.candidates = {import->symbol};
     context.add(std::move(finding));
   }
 
   std::string symbolOf(const Export &old) const {
-    if (baseline.source == ExportSource::ImportLibrary)
-      return old.symbol;
-    return old.name.empty() ? "" : objectSpelling(old.name, subject.machine());
-  }
-
-  std::string describe(const Export &old) const {
-    StringRef name = old.name.empty() ? old.symbol : old.name;
-    return name.empty() ? fmt::format("Ordinal {}", *old.ordinal) : demangle(name);
+    return symbolOfExport(old, baseline.source, subject.machine());
   }
 
   // An ordinal that now belongs to a name known to be another is no successor.
@@ -137,10 +109,13 @@ private:
                : nullptr;
   }
 
-  Finding findingFor(const Export &old, StringRef fault) const {
+  // The message gets the export's name, and then `facts`.
+  template <typename... Facts>
+  Finding findingFor(const Export &old, Msg id, const Facts &...facts) const {
+    StringRef name = old.name.empty() ? old.symbol : old.name;
     return {.id = FindingId::RemovedExport,
-            .message = fmt::format("{} {}", describe(old), fault),
-            .advice = restoreAdvice,
+            .message = {id, name.empty() ? fmt::format("Ordinal {}", *old.ordinal) : demangle(name),
+                        facts...},
             .symbol = symbolOf(old),
             .file = baseline.path,
             .line = old.line};
@@ -151,15 +126,11 @@ private:
     bool kindsAreKnown = old.kind != SymbolKind::Unknown && now.kind != SymbolKind::Unknown &&
                          old.forwarder.empty() && !old.isPrivate;
     if (kindsAreKnown && old.kind != now.kind && !isMsvcMangled(symbolOf(old)))
-      context.add(
-          findingFor(old, fmt::format("was {} in the baseline, and is {} in {}.",
-                                      kindName(old.kind), kindName(now.kind), subject.path())));
+      context.add(findingFor(old, Msg::ExportChangedKind, kindName(old.kind), kindName(now.kind),
+                             subject.path()));
     if (!old.ordinal || old.ordinal == now.ordinal)
       return;
-    Finding finding =
-        findingFor(old, fmt::format("had ordinal {} in the baseline, and has {} in {}.",
-                                    *old.ordinal, *now.ordinal, subject.path()));
-    finding.advice = fmt::format("Give its entry @{} again.", *old.ordinal);
+
     // A DLL does not record which of its named exports had a fixed ordinal.
     if (baseline.source == ExportSource::Image) {
       const Export *entry = subject.entryOf(now);
@@ -168,7 +139,8 @@ private:
         return;
       }
     }
-    context.add(std::move(finding));
+    context.add(
+        findingFor(old, Msg::ExportChangedOrdinal, *old.ordinal, *now.ordinal, subject.path()));
   }
 
   // Each added export stands in for at most one that is gone: the closest.
@@ -193,14 +165,11 @@ private:
 
   void reportGone(const Export &old, const std::optional<NamedTwin> &twin) {
     if (!twin) {
-      context.add(
-          findingFor(old, fmt::format("is in the baseline, and not in {}.", subject.path())));
+      context.add(findingFor(old, Msg::ExportIsGone, subject.path()));
       return;
     }
-    Finding finding =
-        findingFor(old, fmt::format("has changed ({}): {} has {}.", causeId(twin->likeness.cause),
-                                    subject.path(), demangle(twin->name)));
-    finding.advice = "Keep the old form beside the new one, or release the DLL as incompatible.";
+    Finding finding = findingFor(old, Msg::ExportBecameTwin, causeId(twin->likeness.cause),
+                                 subject.path(), demangle(twin->name));
     finding.candidates = {twin->name};
     context.add(std::move(finding));
     if (const Export *replacement = subject.serving(twin->name))
@@ -229,7 +198,7 @@ Error checkBaseline(Context &context, StringRef path) {
   if (file.list)
     baseline = entriesAsExported(*file.list, path, context.subject);
   context.audit.hasBaseline = true;
-  context.audit.comparedWith.push_back(path.str());
+
   Comparison(context, baseline).run();
   return Error::success();
 }

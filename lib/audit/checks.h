@@ -16,32 +16,29 @@ struct Context {
   /// Of all the DLL's exports.
   ExportTwins twins;
   Audit &audit;
-  Report &report;
+  Diagnostics &diagnostics;
   /// Exports that an /EXPORT option keeps out of the import library.
   llvm::DenseSet<const Export *> privateByOption;
   /// The lines of the list that have a finding already.
   llvm::DenseSet<unsigned> faultyLines;
 
   ExportFacts &factsOf(const Export &exported) { return audit.facts[subject.positionOf(exported)]; }
-  void add(Finding finding) { report.findings.push_back(std::move(finding)); }
+  void add(Finding finding) { diagnostics.add(std::move(finding)); }
 };
-
-/// The finding for a file of another machine than the DLL's, if it is one.
-std::optional<Finding> checkMachine(const ExportTable &dll, StringRef file, Machine machine);
 
 /// Needless exports, and the limit.
 void checkExports(Context &context);
 
-Error checkLibrary(Context &context, const Inputs &inputs);
+Error checkLibrary(Context &context, const Module &dll);
 void checkListAgainstDll(Context &context);
 void checkImportLibrary(Context &context);
 Error checkBaseline(Context &context, StringRef path);
 
-void checkLinkedConsumers(Context &context, ArrayRef<InputFile> images);
+void checkLinkedConsumers(Context &context, ArrayRef<Module> programs);
 
 /// `needs` are the verdicts on what the consumers' objects need.
-void checkCompiledConsumers(Context &context, const Inputs &inputs, std::vector<Resolution> needs);
+void checkCompiledConsumers(Context &context, const Dependency &use, std::vector<Resolution> needs);
 
-void checkDeclarations(Context &context, const HeaderIndex &headers);
+void checkDeclarations(Context &context, const ParsedHeaders &parsed);
 
 } // namespace defsmith

@@ -19,31 +19,26 @@ bool isPromised(Context &context, const HeaderSymbol &symbol) {
   if (symbol.need == HeaderNeed::Declared)
     return true;
   std::optional<Shape> shape = shapeOfName(symbol.name, machine);
-  return shape && familyOf(*shape) != "::" && context.twins.hasFamily(familyOf(*shape));
+  return shape && familyOf(*shape) != globalFamily && context.twins.hasFamily(familyOf(*shape));
 }
 
 void reportUnexported(Context &context, const HeaderSymbol &symbol, bool headersUseMacro) {
   const SourceLine &place = symbol.declarations.front();
-  Finding finding{
-      .id = FindingId::NotExported,
-      .message = fmt::format(
-          "{} is {}, but {} does not export it.", demangle(symbol.name),
-          symbol.need == HeaderNeed::Declared ? "declared" : "used by the headers' inline code",
-          context.subject.path()),
-      .advice = "Export it, which `defsmith fix --header` does, or take it out of the "
-                "public headers.",
-      .symbol = symbol.name,
-      .file = shortPath(place.file),
-      .line = place.line};
+  Finding finding{.id = FindingId::NotExported,
+                  .message = {symbol.need == HeaderNeed::Declared ? Msg::DeclaredNotExported
+                                                                  : Msg::UsedInlineNotExported,
+                              demangle(symbol.name), context.subject.path()},
+                  .symbol = symbol.name,
+                  .file = shortPath(place.file),
+                  .line = place.line};
   if (symbol.isMarked)
-    finding.advice = "It has the export macro. Define it in the library, and relink.";
+    finding.more = {Msg::DefineMarkedName};
   // Where others have the macro, one without it may be internal on purpose.
   else if (headersUseMacro)
     finding.severity = Severity::Warning;
   if (context.twins.mentionTwins(finding) && isMsvcMangled(symbol.name) &&
       !isMsvcMangled(finding.candidates.front()) && !isItaniumMangled(finding.candidates.front()))
-    finding.advice = "If the headers are C, pass `-- -x c`. If C++ programs include them, put the "
-                     "declaration inside extern \"C\".";
+    finding.more.emplace_back(Msg::HeadersMayBeC);
   context.add(std::move(finding));
 }
 
@@ -55,10 +50,8 @@ void checkKind(Context &context, const HeaderSymbol &symbol, const Export &expor
   const SourceLine &place = symbol.declarations.front();
   context.add(
       {.id = symbol.isData ? FindingId::CodeAsData : FindingId::DataAsCode,
-       .message = fmt::format("{} is declared as a {}, but {} exports it from a section of {}.",
-                              exported.name, symbol.isData ? "variable" : "function",
-                              context.subject.path(), kindName(exported.kind)),
-       .advice = "Make the declaration agree with the definition.",
+       .message = {Msg::DeclaredAsOtherKind, exported.name, symbol.isData ? "variable" : "function",
+                   context.subject.path(), kindName(exported.kind)},
        .symbol = symbol.name,
        .file = shortPath(place.file),
        .line = place.line,
@@ -80,7 +73,8 @@ bool mayBeImplicit(StringRef symbol, Machine machine) {
 
 } // namespace
 
-void checkDeclarations(Context &context, const HeaderIndex &headers) {
+void checkDeclarations(Context &context, const ParsedHeaders &parsed) {
+  HeaderIndex headers = readHeaderDemand(parsed);
   const Subject &subject = context.subject;
   bool headersUseMacro = llvm::any_of(headers.symbols, [](const HeaderSymbol &symbol) {
     return symbol.isMarked && symbol.need == HeaderNeed::Declared;
@@ -93,14 +87,14 @@ void checkDeclarations(Context &context, const HeaderIndex &headers) {
       checkKind(context, symbol, *exported);
     } else if (isPromised(context, symbol)) {
       reportUnexported(context, symbol, headersUseMacro);
-      if (ArrayRef<std::string> twins = context.report.findings.back().candidates; !twins.empty())
+      if (ArrayRef<std::string> twins = context.diagnostics.findings.back().candidates;
+          !twins.empty())
         twinsNamed.insert(twins.front());
     }
   }
 
-  if (!headers.failures.empty()) {
-    context.report.notes.emplace_back(
-        "Exports that no header declares were not looked for, because a header did not parse.");
+  if (!parsed.failures.empty()) {
+    context.diagnostics.note(Msg::UndeclaredNotSought);
     return;
   }
   TemplateFinder templateOf = templateFinder(headers.declaredTemplates);
@@ -113,9 +107,7 @@ void checkDeclarations(Context &context, const HeaderIndex &headers) {
       continue;
     facts.isUndeclared = true;
     context.add({.id = FindingId::UndeclaredExport,
-                 .message = fmt::format("{} is exported, but no header given declares it.",
-                                        subject.describe(exported)),
-                 .advice = "Stop exporting it, or add its header to --header.",
+                 .message = {Msg::ExportedNotDeclared, subject.describe(exported)},
                  .symbol = facts.symbol,
                  .file = entry ? subject.list->path : subject.path(),
                  .line = entry ? entry->line : 0});

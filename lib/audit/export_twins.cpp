@@ -35,8 +35,8 @@ bool ExportTwins::mentionTwins(Finding &finding) {
   std::vector<NamedTwin> twins = twinsOf(finding.symbol);
   if (twins.empty())
     return false;
-  finding.message += fmt::format(" The nearest export is {} ({}).", demangle(twins.front().name),
-                                 causeId(twins.front().likeness.cause));
+  finding.more.emplace_back(Msg::NearestExport, demangle(twins.front().name),
+                            causeId(twins.front().likeness.cause));
   for (NamedTwin &twin : twins)
     finding.candidates.push_back(std::move(twin.name));
   return true;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "resolve/finding.h"
+#include "model/finding.h"
 #include "symbol/twin_index.h"
 
 #include <llvm/ADT/StringSet.h>

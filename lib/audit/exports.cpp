@@ -1,7 +1,7 @@
 // What the export table shows by itself.
 
 #include "audit/checks.h"
-#include "resolve/export_limit.h"
+#include "diagnose/export_limit.h"
 #include "support/parallel.h"
 #include "support/path.h"
 #include "symbol/ownership.h"
@@ -19,16 +19,15 @@ bool isRuntimeModule(StringRef module) {
   return llvm::any_of(stems, [&](StringRef stem) { return module.starts_with_insensitive(stem); });
 }
 
-// The rest of a sentence that starts with the export; empty if it may stay.
-std::string whyNeedless(StringRef symbol, Machine machine, bool isRuntime) {
+// Nothing if the export may stay.
+std::optional<Msg> whyNeedless(StringRef symbol, Machine machine, bool isRuntime) {
   if (isDeletingDestructor(symbol))
-    return "is a deleting destructor. Called from another module, it can free memory on the wrong "
-           "heap.";
-  if (StringRef what = whyNeverUseful(symbol, machine); !what.empty())
-    return fmt::format("is of no use to a consumer ({}).", what);
+    return Msg::ExportsDeletingDestructor;
+  if (!whyNeverUseful(symbol, machine).empty())
+    return Msg::ExportsUselessName;
   if (!isRuntime && isRuntimeName(symbol, machine))
-    return "belongs to the C or C++ runtime. A consumer may get this copy in place of its own.";
-  return "";
+    return Msg::ExportsRuntimeName;
+  return std::nullopt;
 }
 
 void checkNeedless(Context &context) {
@@ -36,7 +35,7 @@ void checkNeedless(Context &context) {
   ArrayRef<Export> exports = subject.exports();
   bool isRuntime =
       isRuntimeModule(fileNameOf(subject.path())) || isRuntimeModule(subject.dll().table.module);
-  std::vector<std::string> reasons(exports.size());
+  std::vector<std::optional<Msg>> reasons(exports.size());
   runInParallel(exports.size(), "Demangling", [&](size_t i) {
     if (StringRef symbol = context.audit.facts[i].symbol;
         !symbol.empty() && exports[i].forwarder.empty())
@@ -44,19 +43,18 @@ void checkNeedless(Context &context) {
   });
 
   llvm::StringSet<> reported;
-  for (const Finding &finding : context.report.findings)
+  for (const Finding &finding : context.diagnostics.findings)
     if (finding.id == FindingId::ShouldNotExport)
       reported.insert(finding.symbol);
   for (auto [exported, facts, reason] : llvm::zip(exports, context.audit.facts, reasons)) {
-    facts.isNeedless = !reason.empty();
-    if (reason.empty() || reported.contains(facts.symbol))
+    facts.isNeedless = reason.has_value();
+    if (!reason || reported.contains(facts.symbol))
       continue;
     const Export *entry = subject.entryOf(exported);
     context.add({.id = FindingId::ShouldNotExport,
-                 .message = fmt::format("{} {}", subject.describe(exported), reason),
-                 .advice = entry ? "Remove the entry, and relink."
-                                 : "Remove its entry or its dllexport. `defsmith def` writes a "
-                                   "list without such names.",
+                 .message = {*reason, subject.describe(exported),
+                             whyNeverUseful(facts.symbol, subject.machine())},
+                 .more = {entry ? Msg::RemoveEntry : Msg::RemoveExport},
                  .symbol = facts.symbol,
                  .file = entry ? subject.list->path : subject.path(),
                  .line = entry ? entry->line : 0});

@@ -1,7 +1,8 @@
-// The DLL against the objects that it is said to be linked from. lib/inputs has checked the list's
-// entries against them already.
+// The DLL against the objects that it is said to be linked from. lib/diagnose has checked the
+// list's entries against them already.
 
 #include "audit/checks.h"
+#include "link/object_set.h"
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
@@ -13,7 +14,7 @@ namespace {
 using ExportSet = llvm::DenseSet<const Export *>;
 
 // Follows each dllexport and /EXPORT to the DLL. Returns the exports that they account for.
-Expected<ExportSet> checkDirectives(Context &context, const Inputs &inputs) {
+Expected<ExportSet> checkDirectives(Context &context, const Module &dll) {
   const Subject &subject = context.subject;
   ExportSet directed;
   auto follow = [&](const ExportDirective &directive) {
@@ -26,28 +27,26 @@ Expected<ExportSet> checkDirectives(Context &context, const Inputs &inputs) {
     return exported != nullptr;
   };
 
-  ObjectSet library = inputs.libraryObjects();
+  ObjectSet library(dll);
   // Without a list, an export may be there under an ordinal that nothing here can name.
   bool allAreNamed = llvm::none_of(context.audit.facts, [](auto &f) { return f.symbol.empty(); });
   llvm::StringSet<> reported;
-  for (Unit unit : library.units()) {
-    std::string object = library.nameOf(unit);
-    TRY_SET(ObjectHeader header, inFile(object, readObjectHeader(library.memberOf(unit).bytes)));
+  for (ObjectId id : library.all()) {
+    TRY_SET(ObjectHeader header, library.headerOf(id));
     // A link need not take in an archive's member, nor all that lies in a folder.
-    const InputFile &file = library.fileOf(unit);
+    const InputFile &file = library.fileOf(id);
     bool isLinked = file.folder.empty() && file.isAlwaysLinked();
     for (const ExportDirective &directive : header.directives.exports)
       if (!follow(directive) && isLinked && allAreNamed && reported.insert(directive.name).second)
         context.add({.id = FindingId::ImplibDrift,
-                     .message = fmt::format("{} exports {} by dllexport, but {} does not.", object,
-                                            demangle(directive.name), subject.path()),
-                     .advice = "Relink the DLL from these objects.",
+                     .message = {Msg::DllexportNotExported, library.nameOf(id),
+                                 demangle(directive.name), subject.path()},
                      .symbol = directive.name,
                      .file = file.path});
   }
-  if (inputs.library.link) {
+  if (dll.link) {
     Directives options;
-    for (const std::string &argument : inputs.library.link->arguments)
+    for (const std::string &argument : dll.link->arguments)
       addDirective(argument, options);
     llvm::for_each(options.exports, follow);
   }
@@ -55,9 +54,9 @@ Expected<ExportSet> checkDirectives(Context &context, const Inputs &inputs) {
 }
 
 // Returns the exports that the objects define, and takes the kind of each that the DLL left open.
-Expected<ExportSet> findDefinitions(Context &context, const Inputs &inputs) {
+Expected<ExportSet> findDefinitions(Context &context, const Module &dll) {
   Subject &subject = context.subject;
-  ObjectSet library = inputs.libraryObjects();
+  ObjectSet library(dll);
   TRY_SET(auto hits, library.search([&](StringRef name) { return subject.serving(name); }));
   ExportSet defined;
   for (const Hit &hit : hits)
@@ -69,8 +68,8 @@ Expected<ExportSet> findDefinitions(Context &context, const Inputs &inputs) {
     // No function lies in a data section, but a constant can lie among the code.
     return isAlias || exported.kind == SymbolKind::Data;
   });
-  TRY_SET(std::vector<Located> definitions, library.locate(hits));
-  for (const Located &definition : definitions)
+  TRY_SET(std::vector<SymbolDefinition> definitions, library.locate(hits));
+  for (const SymbolDefinition &definition : definitions)
     if (definition.kind == SymbolKind::Code || definition.kind == SymbolKind::Data)
       subject.setKind(*subject.serving(definition.name), definition.kind);
   return defined;
@@ -78,14 +77,11 @@ Expected<ExportSet> findDefinitions(Context &context, const Inputs &inputs) {
 
 } // namespace
 
-Error checkLibrary(Context &context, const Inputs &inputs) {
+Error checkLibrary(Context &context, const Module &dll) {
   const Subject &subject = context.subject;
-  TRY_SET(ExportSet directed, checkDirectives(context, inputs));
-  TRY_SET(ExportSet defined, findDefinitions(context, inputs));
-  if (llvm::any_of(inputs.library.files, [](const InputFile &file) {
-        return llvm::any_of(file.archive.members,
-                            [](auto &member) { return member.kind == FileKind::LtcgObject; });
-      }))
+  TRY_SET(ExportSet directed, checkDirectives(context, dll));
+  TRY_SET(ExportSet defined, findDefinitions(context, dll));
+  if (llvm::any_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode)))
     return Error::success();
 
   // An alias or an option that was not shown explains either of these, so they are only notes.
@@ -102,14 +98,9 @@ Error checkLibrary(Context &context, const Inputs &inputs) {
       unasked.push_back(qualifiedName(symbol, subject.machine()));
   }
   if (!undefined.empty())
-    context.report.notes.push_back(
-        fmt::format("The objects do not define {}, so the DLL has aliases or was linked from "
-                    "others: {}.",
-                    counted(undefined.size(), "export"), firstFew(undefined)));
+    context.diagnostics.note(Msg::ExportsNotDefined, undefined.size(), undefined);
   if (!unasked.empty())
-    context.report.notes.push_back(fmt::format(
-        "Neither the list nor a dllexport asks for {}, which the next link may drop: {}.",
-        counted(unasked.size(), "export"), firstFew(unasked)));
+    context.diagnostics.note(Msg::ExportsNotAskedFor, unasked.size(), unasked);
   return Error::success();
 }
 

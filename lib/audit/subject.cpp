@@ -1,6 +1,5 @@
 #include "audit/subject.h"
 
-#include "resolve/weak_external.h"
 #include "support/path.h"
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
@@ -9,8 +8,7 @@
 
 namespace defsmith {
 
-Subject::Subject(Image dll, std::optional<ExportTable> importTable,
-                 std::optional<ExportList> exportList, StringRef listPath)
+Subject::Subject(Image dll, std::optional<ExportTable> importTable, const ExportListFile &listFile)
     : importLibrary(std::move(importTable)), image(std::move(dll)) {
   for (const Export &exported : exports()) {
     if (!exported.noName)
@@ -29,8 +27,8 @@ Subject::Subject(Image dll, std::optional<ExportTable> importTable,
       imports.try_emplace(exported, &import);
     }
   }
-  if (exportList) {
-    list = entriesAsExported(*exportList, listPath, *this);
+  if (!listFile.path.empty()) {
+    list = entriesAsExported(listFile.content, listFile.path, *this);
     for (const Export &entry : list->exports) {
       const Export *exported = reachedBy(entry, ExportSource::List);
       bySymbol.try_emplace(objectSpelling(entry.name, machine()), exported);

@@ -3,8 +3,7 @@
 
 #pragma once
 
-#include "binary/image.h"
-#include "deffile/export_list.h"
+#include "model/project.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -14,8 +13,7 @@ namespace defsmith {
 
 class Subject {
 public:
-  Subject(Image dll, std::optional<ExportTable> importTable, std::optional<ExportList> exportList,
-          StringRef listPath);
+  Subject(Image dll, std::optional<ExportTable> importTable, const ExportListFile &listFile);
   Subject(const Subject &) = delete;
 
   const std::string &path() const { return image.table.path; }

@@ -222,9 +222,7 @@ bool buildFileIsNewer(const BazelTree &tree, const BazelDll &dll) {
 }
 
 bool isBazelOutput(StringRef path) {
-  std::string real = joinPath(realPath(parentOf(absolutePath(path))), fileNameOf(path));
-  return llvm::is_contained(
-      llvm::make_range(llvm::sys::path::begin(real), llvm::sys::path::end(real)), "bazel-out");
+  return hasPathPart(realPath(parentOf(absolutePath(path))), "bazel-out");
 }
 
 } // namespace defsmith

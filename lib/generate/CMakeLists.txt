@@ -1,1 +1,1 @@
-defsmith_library(generate USES inputs)
+defsmith_library(generate USES diagnose)

@@ -1,7 +1,7 @@
 #include "generate/candidates.h"
 
-#include "inputs/linked_members.h"
-#include "inputs/offers.h"
+#include "link/current_exports.h"
+#include "link/linked_members.h"
 #include "support/parallel.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -55,13 +55,12 @@ NameSet referencesOf(ArrayRef<Scan> scans) {
 Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
                      std::vector<Candidate> &candidates) {
   for (uint32_t file = 0; file < library.files.size(); ++file) {
-    const Archive &archive = library.files[file].archive;
-    auto isOpaque = [](const ArchiveMember &member) { return member.kind == FileKind::LtcgObject; };
-    if (!archive.index || llvm::none_of(archive.members, isOpaque))
+
+    if (!library.files[file].archive.index || !library.files[file].hasLtcgCode())
       continue;
     TRY_SET(std::vector<Hit> hits, library.searchFile(file, isOfInterest));
     for (const Hit &hit : hits)
-      if (isOpaque(library.memberOf(hit.unit)))
+      if (library.memberOf(hit.id).kind == FileKind::LtcgObject)
         candidates.push_back({hit.name, kindFromMangling(hit.name), Linkage::Weak, file,
                               /*isOpaque=*/true});
   }
@@ -85,25 +84,25 @@ void mergeDuplicates(std::vector<Candidate> &candidates) {
 }
 
 // A member's /EXPORT counts only if the link pulls the member in, with or without a list.
-Expected<llvm::StringSet<>> findDllexports(const Inputs &inputs, ArrayRef<Unit> units,
+Expected<llvm::StringSet<>> findDllexports(const Module &dll, ArrayRef<ObjectId> ids,
                                            ArrayRef<Scan> scans) {
   llvm::StringSet<> names;
-  std::optional<std::set<Unit>> linked;
+  std::optional<std::set<ObjectId>> linked;
   // Plain archives alone pull nothing in, which saves indexing all their names.
-  if (llvm::none_of(inputs.library.files, std::mem_fn(&InputFile::isAlwaysLinked)))
+  if (llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::isAlwaysLinked)))
     linked.emplace();
-  for (auto [unit, scan] : llvm::zip(units, scans)) {
-    if (!scan.exports.empty() && !inputs.library.files[unit.file].isAlwaysLinked()) {
+  for (auto [id, scan] : llvm::zip(ids, scans)) {
+    if (!scan.exports.empty() && !dll.inputs.files[id.file].isAlwaysLinked()) {
       if (!linked) {
-        TRY_SET(linked, linkedMembers(inputs));
+        TRY_SET(linked, linkedMembers(dll, ListEntries::Ignore));
       }
-      if (!linked->contains(unit))
+      if (!linked->contains(id))
         continue;
     }
     for (const ExportDirective &directive : scan.exports)
       names.insert(directive.name);
   }
-  for (const ExportDirective &option : exportOptions(inputs))
+  for (const ExportDirective &option : exportOptions(dll))
     names.insert(option.name);
   return names;
 }
@@ -119,21 +118,21 @@ const Candidate *Candidates::find(StringRef name) const {
   return const_cast<Candidates *>(this)->find(name);
 }
 
-Expected<Candidates> gatherCandidates(const Inputs &inputs, ArrayRef<Unit> units,
+Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
                                       const SelectionOptions &options, const NameSet &wanted) {
-  ObjectSet library = inputs.libraryObjects();
+  ObjectSet library(dll);
   Candidates found;
-  found.storage.resize(units.size());
-  std::vector<Scan> scans(units.size());
-  TRY(library.forEachObject(units, {.internal = false}, [&](size_t i, const Object &object) {
-    scans[i] = scanObject(object, library.memberOf(units[i]).bytes, wanted, found.storage[i]);
+  found.storage.resize(ids.size());
+  std::vector<Scan> scans(ids.size());
+  TRY(library.forEachObject(ids, {.internal = false}, [&](size_t i, const Object &object) {
+    scans[i] = scanObject(object, library.memberOf(ids[i]).bytes, wanted, found.storage[i]);
   }));
-  TRY_SET(found.dllexports, findDllexports(inputs, units, scans));
+  TRY_SET(found.dllexports, findDllexports(dll, ids, scans));
 
   NameSet askedFor = referencesOf(scans);
   auto couldBeKept = [&](const Definition &definition) {
     return definition.linkage != Linkage::Inline || options.keepInline ||
-           ruleKeepingUnasked(definition.name, definition.kind, inputs.setting.libraryMachine) ||
+           ruleKeepingUnasked(definition.name, definition.kind, dll.machine) ||
            askedFor.contains(definition.name);
   };
   runInParallel(scans.size(), "Choosing names", [&](size_t i) {
@@ -141,9 +140,9 @@ Expected<Candidates> gatherCandidates(const Inputs &inputs, ArrayRef<Unit> units
       return !(options.all && couldBeKept(definition)) && !wanted.contains(definition.name);
     });
   });
-  for (auto [unit, scan] : llvm::zip(units, scans))
+  for (auto [id, scan] : llvm::zip(ids, scans))
     for (const Definition &definition : scan.definitions)
-      found.all.push_back({definition.name, definition.kind, definition.linkage, unit.file,
+      found.all.push_back({definition.name, definition.kind, definition.linkage, id.file,
                            /*isOpaque=*/false, definition.isWeakExternal});
   TRY(addOpaqueNames(
       library, [&](StringRef name) { return options.all || wanted.contains(name); }, found.all));

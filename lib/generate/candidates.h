@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "inputs/inputs.h"
-#include "resolve/selection.h"
+#include "generate/rules.h"
+#include "link/object_set.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -22,8 +22,8 @@ struct Candidates {
   const Candidate *find(StringRef name) const;
 };
 
-/// Every name of `units` that is `wanted`, and every other that `options` could keep.
-Expected<Candidates> gatherCandidates(const Inputs &inputs, ArrayRef<Unit> units,
+/// Every name of `ids` that is `wanted`, and every other that `options` could keep.
+Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
                                       const SelectionOptions &options, const NameSet &wanted);
 
 } // namespace defsmith

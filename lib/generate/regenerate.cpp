@@ -1,6 +1,9 @@
 #include "generate/regenerate.h"
 
-#include "inputs/survey.h"
+#include "diagnose/diagnose.h"
+#include "diagnose/export_limit.h"
+#include "link/new_entries.h"
+#include "support/path.h"
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
@@ -9,27 +12,36 @@
 namespace defsmith {
 namespace {
 
-Finding lostOrdinal(const ListEntry &entry, const Inputs &inputs) {
+Finding lostOrdinal(const ListEntry &entry, const Module &dll) {
   return {.id = FindingId::RemovedExport,
-          .message = fmt::format("Nothing defines {} any more, so its entry goes, and with it the "
-                                 "ordinal {}.",
-                                 demangle(entry.name), *entry.ordinal),
-          .advice = "If programs import it, define it again and restore the entry.",
-          .symbol = objectSpelling(entry.name, inputs.setting.libraryMachine),
-          .file = inputs.listPath,
+          .message = {Msg::OrdinalIsLost, demangle(entry.name), *entry.ordinal},
+          .symbol = objectSpelling(entry.name, dll.machine),
+          .file = dll.list.path,
           .line = entry.line,
           .severity = Severity::Warning};
 }
 
+// A loose object counts towards its folder.
+std::vector<Share> sharesByLibrary(const Module &dll, const Selection &selection) {
+  std::map<std::string, size_t> counts;
+  for (auto [candidate, choice] : llvm::zip(selection.candidates.all, selection.choices)) {
+    const InputFile &file = dll.inputs.files[candidate.file];
+    bool countsAsFolder = file.isLooseObject() && !parentOf(file.path).empty();
+    if (keeps(choice.rule) || choice.rule == Rule::Dllexport)
+      ++counts[countsAsFolder ? joinPath(parentOf(file.path), "*") : file.path];
+  }
+  return sortedShares(counts);
+}
+
 class Planner {
 public:
-  Planner(const Inputs &inputs, const Selection &selection, Remarks &remarks)
-      : inputs(inputs), selection(selection), remarks(remarks),
-        machine(inputs.setting.libraryMachine), isListed(selection.choices.size()) {}
+  Planner(const Dependency &use, const Selection &selection, Diagnostics &diagnostics)
+      : use(use), dll(use.dll), selection(selection), diagnostics(diagnostics),
+        machine(dll.machine), isListed(selection.choices.size()) {}
 
-  Expected<Regeneration> plan(const ExportList &list) {
+  Expected<Regeneration> plan() {
     std::vector<const ListEntry *> unbound;
-    for (auto [entry, bound] : llvm::zip(list.entries, selection.entries)) {
+    for (auto [entry, bound] : llvm::zip(dll.list.content.entries, selection.entries)) {
       if (bound)
         reviewBound(entry, *bound);
       else
@@ -66,21 +78,21 @@ private:
   bool mayBeByHand(const ListEntry &entry) const {
     if (!entry.target.empty() || entry.ordinal || entry.isPrivate)
       return true;
-    return (!isMsvcMangled(entry.name) || inputs.library.link) &&
+    return (!isMsvcMangled(entry.name) || dll.link) &&
            !isRuntimeName(objectSpelling(entry.name, machine), machine);
   }
 
   Error reviewUnbound(ArrayRef<const ListEntry *> entries) {
-    ExportList byHand;
+    std::vector<ListEntry> byHand;
     for (const ListEntry *entry : entries) {
       if (mayBeByHand(*entry))
-        byHand.entries.push_back(*entry);
+        byHand.push_back(*entry);
       else
         result.edit.remove.insert(entry->name);
     }
-    if (byHand.entries.empty())
+    if (byHand.empty())
       return Error::success();
-    TRY_SET(ListCheck check, checkList(inputs, byHand, inputs.listPath));
+    TRY_SET(ListCheck check, checkList(use, byHand));
     llvm::StringMap<const Finding *> faults;
     for (const Finding &finding : check.findings)
       faults[finding.symbol] = &finding;
@@ -92,12 +104,12 @@ private:
       if (fault && fault->id == FindingId::StaleEntry && entry->target.empty()) {
         result.edit.remove.insert(entry->name);
         if (entry->ordinal)
-          remarks.findings.push_back(lostOrdinal(*entry, inputs));
+          diagnostics.findings.push_back(lostOrdinal(*entry, dll));
         continue;
       }
       names.insert(entry->name);
       if (fault)
-        remarks.findings.push_back(*fault);
+        diagnostics.findings.push_back(*fault);
     }
     return Error::success();
   }
@@ -115,19 +127,15 @@ private:
         ofUnknownKind.push_back(spelling.str());
     }
     if (!ofUnknownKind.empty())
-      remarks.findings.push_back(
-          {.id = FindingId::UnreadableMember,
-           .message = fmt::format("Nothing shows whether these names of /GL objects are functions "
-                                  "or variables, and they are listed as functions: {}.",
-                                  firstFew(ofUnknownKind, 10)),
-           .advice = "Add DATA to the entries of any variables, where it will stay, or build "
-                     "without /GL.",
-           .file = inputs.listPath});
+      diagnostics.findings.push_back({.id = FindingId::UnreadableMember,
+                                      .message = {Msg::ListedAsFunctions, ofUnknownKind},
+                                      .file = dll.list.path});
   }
 
-  const Inputs &inputs;
+  const Dependency &use;
+  const Module &dll;
   const Selection &selection;
-  Remarks &remarks;
+  Diagnostics &diagnostics;
   Machine machine;
   /// For each candidate, whether an entry that stays names it.
   std::vector<bool> isListed;
@@ -137,9 +145,27 @@ private:
 
 } // namespace
 
-Expected<Regeneration> planRegeneration(const Inputs &inputs, const ExportList &oldList,
-                                        const Selection &selection, Remarks &remarks) {
-  return Planner(inputs, selection, remarks).plan(oldList);
+Expected<Regeneration> planRegeneration(const Dependency &use, const Selection &selection,
+                                        Diagnostics &diagnostics) {
+  return Planner(use, selection, diagnostics).plan();
+}
+
+Error checkRegeneration(const Module &dll, const Selection &selection, const Regeneration &list,
+                        Diagnostics &diagnostics) {
+  if (std::optional<Finding> limit = checkExportLimit(list.exports, dll.list.path)) {
+    limit->more.emplace_back(Msg::SharesByLibrary, labelsOf(sharesByLibrary(dll, selection)));
+    diagnostics.add(std::move(*limit));
+  }
+  std::vector<std::string> listed;
+  std::vector<std::string> weak;
+  for (auto [candidate, choice] : llvm::zip(selection.candidates.all, selection.choices)) {
+    if (keeps(choice.rule))
+      listed.push_back(candidate.name.str());
+    if (keeps(choice.rule) && candidate.isWeakExternal)
+      weak.push_back(candidate.name.str());
+  }
+  reportWeakEntries(dll, weak, diagnostics);
+  return checkNewMembers(dll, listed, Msg::DropWithExclude, diagnostics);
 }
 
 } // namespace defsmith

@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "generate/selector.h"
+#include "generate/selection.h"
+#include "model/finding.h"
 
 namespace defsmith {
 
@@ -15,8 +16,13 @@ struct Regeneration {
   std::vector<StringRef> exports;
 };
 
-/// Adds to `remarks` the faults of the entries that stay, and the ordinals that are lost.
-Expected<Regeneration> planRegeneration(const Inputs &inputs, const ExportList &oldList,
-                                        const Selection &selection, Remarks &remarks);
+/// Adds to `diagnostics` the faults of the entries that stay, and the ordinals that are lost.
+Expected<Regeneration> planRegeneration(const Dependency &use, const Selection &selection,
+                                        Diagnostics &diagnostics);
+
+/// Warns of the listed names that may fail the DLL's link or be left out of its import library, and
+/// of a list that is near or past the limit on exports.
+Error checkRegeneration(const Module &dll, const Selection &selection, const Regeneration &list,
+                        Diagnostics &diagnostics);
 
 } // namespace defsmith

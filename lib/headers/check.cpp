@@ -26,16 +26,16 @@ bool hasCppName(const Unit &unit) {
 
 // dllimport forbids all that dllexport does on a function or a variable. Only a class can fail on
 // the library's side alone, where all its implicit members are compiled.
-std::vector<UnitRequest> sidesToCheck(const Survey &survey, const Unit &unit, bool marksAClass,
+std::vector<UnitRequest> sidesToCheck(const Survey &survey, const Unit &unit, const Marks &marks,
                                       const std::set<std::string> &macros, StringRef linkage) {
   std::vector<UnitRequest> requests;
   for (StringRef attribute : {"dllimport", "dllexport"}) {
     bool isAsGiven = allExpandTo(unit, macros, attribute);
-    if (attribute == "dllexport" && !marksAClass && !isAsGiven)
+    if (attribute == "dllexport" && !marks.marksAClass && !isAsGiven)
       continue;
-    UnitRequest request{.command = unit.command,
-                        .headers = unit.headers,
-                        .words = survey.words.contains("") ? nullptr : &survey.words};
+    UnitRequest request{.command = unit.command, .headers = unit.headers};
+    for (const WantedName &name : marks.wanted)
+      request.words.insert(name.word);
     if (!isAsGiven) {
       request.forcedMacros.assign(macros.begin(), macros.end());
       request.forcedAttribute = fmt::format("{}__declspec({})", linkage, attribute);
@@ -53,7 +53,7 @@ std::vector<UnitRequest> sidesToCheck(const Survey &survey, const Unit &unit, bo
 HeaderList findDependents(const Survey &survey, const Marks &marks,
                           const std::map<std::string, std::string> &texts) {
   llvm::StringMap<uint8_t> roles;
-  for (auto [name, symbol] : llvm::zip(survey.wanted, marks.symbols)) {
+  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
     bool hasAddress = name.scopes.empty() || name.word != name.scopes.back();
     if (symbol.outcome == PatchOutcome::Marked && hasAddress)
       roles[name.word] |= isMsvcMangled(name.mangled) ? InConstant : Mentioned;
@@ -164,9 +164,8 @@ PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Ma
       llvm::all_of(used, [&](const std::string &macro) { return macros.canBe(macro, "\"C\""); });
   std::vector<std::pair<const Unit *, UnitRequest>> requests;
   for (const Unit *unit : units)
-    for (UnitRequest &request :
-         sidesToCheck(survey, *unit, marks.marksAClass, used,
-                      givesCLinkage && hasCppName(*unit) ? "extern \"C\" " : ""))
+    for (UnitRequest &request : sidesToCheck(
+             survey, *unit, marks, used, givesCLinkage && hasCppName(*unit) ? "extern \"C\" " : ""))
       requests.emplace_back(unit, std::move(request));
 
   std::vector<std::vector<std::string>> results(requests.size());

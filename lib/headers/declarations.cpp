@@ -48,9 +48,9 @@ StringRef wordOf(const NamedDecl &declaration) {
 }
 
 bool isWanted(const Walk &walk, const NamedDecl &declaration) {
-  if (walk.request.readsDemand)
-    return true;
-  return !walk.request.words || walk.request.words->contains(wordOf(declaration));
+  const UnitRequest &request = walk.request;
+  return request.readsDemand || request.words.contains("") ||
+         request.words.contains(wordOf(declaration));
 }
 
 void visit(Walk &walk, const Decl *declaration);
@@ -130,7 +130,7 @@ llvm::SmallVector<std::string, 2> objectNames(const Walk &walk, const Declarator
 }
 
 std::shared_ptr<const Owner> sharedOwner(Walk &walk, const CXXRecordDecl *record) {
-  if (!record || !record->hasDefinition() || walk.request.readsDemand)
+  if (!record || !record->hasDefinition())
     return nullptr;
   std::shared_ptr<const Owner> &owner = walk.owners[record->getDefinition()];
   if (!owner)
@@ -319,10 +319,14 @@ void recordDemand(Walk &walk) {
     bool given = isGiven(walk, *declaration);
     bool isUsed = uses.declarations.contains(declaration) && !isPattern(*declaration) &&
                   !walk.tree.files.manager.isInSystemHeader(declaration->getLocation());
-    if (!(given || isUsed) || !hasSymbol(*declaration))
+    // A patch must know of every declaration of a name, in whichever file.
+    bool hasGivenDeclaration = llvm::any_of(declaration->redecls(), [&](const Decl *each) {
+      return isGiven(walk, *cast<DeclaratorDecl>(each));
+    });
+    if (!(hasGivenDeclaration || isUsed) || !hasSymbol(*declaration))
       continue;
-    HeaderNeed need = needOf(walk, *declaration, uses, given);
-    if (given || need != HeaderNeed::None)
+    HeaderNeed need = given || isUsed ? needOf(walk, *declaration, uses, given) : HeaderNeed::None;
+    if (hasGivenDeclaration || need != HeaderNeed::None)
       record(walk, *declaration, need);
   }
 }

@@ -132,7 +132,7 @@ Doubts findDoubts(const Survey &survey, const ExportMacros &macros, const Marks 
                   ArrayRef<PatchedFile> files) {
   Doubts doubts;
   llvm::StringMap<llvm::StringSet<>> namesByFile;
-  for (auto [name, symbol] : llvm::zip(survey.wanted, marks.symbols)) {
+  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
     if (auto found = marks.variables.find(symbol.name); found != marks.variables.end())
       doubtVariable(doubts, macros, symbol, *found->second, macroOn(*found->second, macros, files));
     if (symbol.outcome == PatchOutcome::Marked)

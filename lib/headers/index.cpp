@@ -52,18 +52,12 @@ HeaderSymbol merge(StringRef name, ArrayRef<Sighting> sightings) {
   return symbol;
 }
 
-HeaderIndex startIndex(const Survey &survey) {
-  return {.failures = survey.failures,
-          .headersGiven = survey.set.all.size(),
-          .headersParsed = survey.headersParsed};
-}
-
 } // namespace
 
-SightingsByName sightingsByName(const Survey &survey) {
+SightingsByName sightingsByName(const Survey &survey, ArrayRef<WantedName> wanted) {
   SightingsByName found = gather(survey, /*patterns=*/false);
   SightingsByName patterns = gather(survey, /*patterns=*/true);
-  for (const WantedName &name : survey.wanted)
+  for (const WantedName &name : wanted)
     if (StringRef(name.mangled).contains("?$") && !found.contains(name.mangled))
       if (auto fitting = templatesFor(name, patterns); fitting.size() == 1)
         found[name.mangled] = *fitting.front();
@@ -72,11 +66,10 @@ SightingsByName sightingsByName(const Survey &survey) {
   return found;
 }
 
-std::map<std::string, std::vector<Lookalike>> findLookalikes(const Survey &survey,
-                                                             const SightingsByName &found) {
-  std::vector<WantedName> missing = survey.wanted;
-  llvm::erase_if(missing, [&](const WantedName &name) { return found.contains(name.mangled); });
-  if (missing.empty())
+std::map<std::string, std::vector<Lookalike>>
+findLookalikes(const Survey &survey, std::vector<WantedName> wanted, const SightingsByName &found) {
+  llvm::erase_if(wanted, [&](const WantedName &name) { return found.contains(name.mangled); });
+  if (wanted.empty())
     return {};
 
   Machine machine = survey.flags.options.machine;
@@ -86,7 +79,7 @@ std::map<std::string, std::vector<Lookalike>> findLookalikes(const Survey &surve
         {name, sightings.front().declaration->site.place});
   SightingsByName patterns = gather(survey, /*patterns=*/true);
   std::map<std::string, std::vector<Lookalike>> lookalikes;
-  for (const WantedName &name : missing) {
+  for (const WantedName &name : wanted) {
     std::vector<Lookalike> list = byQualifiedName.lookup(qualifiedName(name.mangled, machine));
     if (list.empty())
       for (const std::vector<Sighting> *pattern : templatesFor(name, patterns))
@@ -101,21 +94,24 @@ std::map<std::string, std::vector<Lookalike>> findLookalikes(const Survey &surve
 
 namespace defsmith {
 
-Expected<HeaderIndex> findDeclarations(const HeaderOptions &options, ArrayRef<std::string> names) {
-  TRY_SET(headers::Survey survey, headers::surveyNames(options, names));
-  HeaderIndex index = headers::startIndex(survey);
-  auto found = headers::sightingsByName(survey);
-  for (const headers::WantedName &name : survey.wanted)
+HeaderIndex findDeclarations(const ParsedHeaders &parsed, ArrayRef<std::string> names) {
+  const headers::Survey &survey = *parsed.survey;
+  std::vector<headers::WantedName> wanted = headers::wantedNames(survey, names);
+  auto found = headers::sightingsByName(survey, wanted);
+  HeaderIndex index;
+  for (const headers::WantedName &name : wanted)
     if (auto entry = found.find(name.mangled); entry != found.end())
       index.symbols.push_back(headers::merge(entry->first, entry->second));
-  index.lookalikes = headers::findLookalikes(survey, found);
+  for (HeaderSymbol &symbol : index.symbols)
+    symbol.isInGivenHeader = survey.set.find(symbol.declarations.front().file) != nullptr;
+  index.lookalikes = headers::findLookalikes(survey, std::move(wanted), found);
   return index;
 }
 
-Expected<HeaderIndex> readHeaderDemand(const HeaderOptions &options) {
-  TRY_SET(headers::Survey survey, headers::surveyDemand(options));
-  HeaderIndex index = headers::startIndex(survey);
-  for (const auto &[name, sightings] : headers::sightingsByName(survey)) {
+HeaderIndex readHeaderDemand(const ParsedHeaders &parsed) {
+  const headers::Survey &survey = *parsed.survey;
+  HeaderIndex index;
+  for (const auto &[name, sightings] : headers::sightingsByName(survey, {})) {
     HeaderSymbol &symbol = index.symbols.emplace_back(headers::merge(name, sightings));
     // One header may define what another only declares.
     if (symbol.isInline && !symbol.isTemplateInstance)

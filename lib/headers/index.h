@@ -10,6 +10,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
 namespace defsmith {
@@ -36,6 +37,8 @@ struct HeaderSymbol {
   bool isInline = false;
   /// An instance of a template, or a member of one.
   bool isTemplateInstance = false;
+  /// From findDeclarations: a header given declares it, and not only a file that they include.
+  bool isInGivenHeader = false;
   /// Only readHeaderDemand sets this.
   HeaderNeed need = HeaderNeed::None;
   /// Never empty. Those in the headers given come first, and friend declarations last.
@@ -67,6 +70,30 @@ struct ParseFailure {
   std::string error;
 };
 
+/// Which headers to parse, and what to keep of them.
+struct HeaderQuery {
+  /// The headers that can declare these are parsed.
+  std::vector<std::string> names;
+  /// These are found if those headers declare them, but no header is parsed for their sake.
+  std::vector<std::string> otherNames;
+  /// Parse every header, with the bodies of its functions, as readHeaderDemand needs.
+  bool readsDemand = false;
+};
+
+namespace headers {
+struct Survey;
+} // namespace headers
+
+/// What Clang has read. A run parses once, and asks this all its questions.
+struct ParsedHeaders {
+  std::shared_ptr<const headers::Survey> survey;
+  std::vector<ParseFailure> failures;
+  size_t headersGiven = 0;
+  size_t headersParsed = 0;
+};
+
+Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQuery &query);
+
 struct HeaderIndex {
   /// Sorted by name.
   std::vector<HeaderSymbol> symbols;
@@ -75,9 +102,6 @@ struct HeaderIndex {
   /// From readHeaderDemand: those that the headers declare and do not define. Consumers can need
   /// any instance, and only the library shows which exist.
   std::vector<HeaderTemplate> declaredTemplates;
-  std::vector<ParseFailure> failures;
-  size_t headersGiven = 0;
-  size_t headersParsed = 0;
 
   const HeaderSymbol *find(StringRef name) const {
     auto found = llvm::partition_point(
@@ -86,12 +110,11 @@ struct HeaderIndex {
   }
 };
 
-/// The declarations of `names`. Parses only the headers that can hold them.
-Expected<HeaderIndex> findDeclarations(const HeaderOptions &options, ArrayRef<std::string> names);
+HeaderIndex findDeclarations(const ParsedHeaders &parsed, ArrayRef<std::string> names);
 
 /// Every function and variable with external linkage that the headers declare or that their inline
 /// code uses. The demand is those whose `need` is not None.
-Expected<HeaderIndex> readHeaderDemand(const HeaderOptions &options);
+HeaderIndex readHeaderDemand(const ParsedHeaders &parsed);
 
 /// Gives the template that a mangled name is an instance of, or null. It is quick to turn other
 /// names away, may run on several threads, and refers to `templates`.

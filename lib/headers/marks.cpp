@@ -123,7 +123,7 @@ PatchedSymbol decideFound(Choice &choice, Sightings sightings) {
 PatchedSymbol decideMissing(const Survey &survey, ArrayRef<Lookalike> lookalikes) {
   if (lookalikes.empty())
     return {.outcome = PatchOutcome::NotDeclared,
-            .advice = survey.failures.empty()
+            .advice = !survey.hasFailures
                           ? "No header given declares it under these flags. Add its header to "
                             "--header, or the define that enables it after --."
                           : "No header that parsed declares it. Cure the parse errors first."};
@@ -145,19 +145,20 @@ PatchedSymbol decideMissing(const Survey &survey, ArrayRef<Lookalike> lookalikes
 
 } // namespace
 
-Marks chooseMarks(const Survey &survey, const ExportMacros &macros, Misplaced misplaced) {
-  Choice choice{survey, macros, misplaced};
-  auto found = sightingsByName(survey);
-  auto lookalikes = findLookalikes(survey, found);
-  for (const WantedName &name : survey.wanted)
+Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const ExportMacros &macros,
+                  Misplaced misplaced) {
+  Choice choice{survey, macros, misplaced, {.wanted = wanted}};
+  auto found = sightingsByName(survey, wanted);
+  auto lookalikes = findLookalikes(survey, wanted, found);
+  for (const WantedName &name : wanted)
     if (auto entry = found.find(name.mangled); entry != found.end())
       considerClass(choice, entry->second);
-  for (const WantedName &name : survey.wanted) {
+  for (const WantedName &name : wanted) {
     auto entry = found.find(name.mangled);
     PatchedSymbol symbol = entry != found.end() ? decideFound(choice, entry->second)
                                                 : decideMissing(survey, lookalikes[name.mangled]);
     symbol.name = name.mangled;
-    if (symbol.outcome <= PatchOutcome::AlreadyMarked)
+    if (symbol.hasMark())
       if (const Declaration *first = entry->second.front().declaration;
           first->symbol.isData && !first->needsClassMark)
         choice.marks.variables[symbol.name] = first;

@@ -16,6 +16,8 @@ struct FileMarks {
 };
 
 struct Marks {
+  std::vector<WantedName> wanted;
+  /// One for each of `wanted`.
   std::vector<PatchedSymbol> symbols;
   std::map<std::string, FileMarks> files;
   /// The variables among `symbols` that have the macro or gain it, and the declaration of each.
@@ -27,6 +29,7 @@ struct Marks {
 /// What becomes of `MACRO struct X`, whose macro has no effect.
 enum class Misplaced { MoveToClass, MoveToMembers };
 
-Marks chooseMarks(const Survey &survey, const ExportMacros &macros, Misplaced misplaced);
+Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const ExportMacros &macros,
+                  Misplaced misplaced);
 
 } // namespace defsmith::headers

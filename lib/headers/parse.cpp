@@ -3,6 +3,7 @@
 #include "headers/ast.h"
 #include "support/path.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -38,7 +39,9 @@ public:
       return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
-    ParseError error{.message = message.str().str(), .text = message.str().str()};
+    ParseError error{.message = message.str().str(),
+                     .text = message.str().str(),
+                     .isMissingFile = diagnostic.getID() == diag::err_pp_file_not_found};
     if (parse.files && diagnostic.getLocation().isValid())
       locate(error, parse.files->manager.getExpansionLoc(diagnostic.getLocation()));
     parse.unit.errors.push_back(std::move(error));

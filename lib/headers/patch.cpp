@@ -135,10 +135,7 @@ void noteRivals(HeaderPatch &patch, const MacroChoice &choice) {
 }
 
 Expected<HeaderPatch> draft(const Survey &survey, const ExportMacros &macros, const Marks &marks) {
-  HeaderPatch patch{.symbols = marks.symbols,
-                    .failures = survey.failures,
-                    .headersGiven = survey.set.all.size(),
-                    .headersParsed = survey.headersParsed};
+  HeaderPatch patch{.symbols = marks.symbols};
   std::map<std::string, std::string> texts;
   std::set<std::string> macrosUsed;
   for (const auto &[path, file] : marks.files) {
@@ -204,17 +201,19 @@ std::string folderAbove(ArrayRef<PatchedFile> files) {
 
 namespace defsmith {
 
-Expected<HeaderPatch> planPatch(const HeaderOptions &options, ArrayRef<std::string> names) {
+Expected<HeaderPatch> planPatch(const ParsedHeaders &parsed, ArrayRef<std::string> names) {
   using namespace headers;
+  const Survey &survey = *parsed.survey;
+  const HeaderOptions &options = survey.flags.options;
   if (!options.macro.empty() && !isIdentifier(options.macro))
     return fail("--macro takes the name of a macro, and '{}' is not one", options.macro);
-  TRY_SET(Survey survey, surveyNames(options, names));
+  std::vector<WantedName> wanted = wantedNames(survey, names);
   ExportMacros macros = findExportMacros(survey);
-  Marks marks = chooseMarks(survey, macros, Misplaced::MoveToClass);
+  Marks marks = chooseMarks(survey, wanted, macros, Misplaced::MoveToClass);
   TRY_SET(HeaderPatch patch, draft(survey, macros, marks));
   // Not every class that its author meant to export can be: its members still can.
   if (!patch.newErrors.empty() && marks.correctsAClass)
-    return draft(survey, macros, chooseMarks(survey, macros, Misplaced::MoveToMembers));
+    return draft(survey, macros, chooseMarks(survey, wanted, macros, Misplaced::MoveToMembers));
   return patch;
 }
 

@@ -41,6 +41,8 @@ struct PatchedSymbol {
   std::string advice;
   /// The mark is, or would be, on a template that the symbol is an instance of.
   bool isOnTemplate = false;
+
+  bool hasMark() const { return outcome <= PatchOutcome::AlreadyMarked; }
 };
 
 struct PatchedFile {
@@ -60,18 +62,21 @@ struct HeaderPatch {
   std::vector<PatchedSymbol> symbols;
   /// Sorted by path.
   std::vector<PatchedFile> files;
-  std::vector<ParseFailure> failures;
   /// Errors that only the patched text has. With any, the patch must not be applied.
   std::vector<std::string> newErrors;
   std::vector<PatchDoubt> doubts;
   /// What the user should know about the patch as a whole.
   std::vector<std::string> notes;
-  size_t headersGiven = 0;
-  size_t headersParsed = 0;
+
+  const PatchedSymbol *find(StringRef name) const {
+    auto found = std::ranges::lower_bound(symbols, name, std::less(), &PatchedSymbol::name);
+    return found != symbols.end() && found->name == name ? &*found : nullptr;
+  }
+  bool canBeApplied() const { return newErrors.empty() && !files.empty(); }
 };
 
-/// Plans the edits that export `names`, and parses the result.
-Expected<HeaderPatch> planPatch(const HeaderOptions &options, ArrayRef<std::string> names);
+/// Plans the edits that export `names`, and parses the edited text to check it.
+Expected<HeaderPatch> planPatch(const ParsedHeaders &parsed, ArrayRef<std::string> names);
 
 struct PatchDiff {
   std::string text;

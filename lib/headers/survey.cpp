@@ -20,7 +20,9 @@ struct Pass {
   llvm::DenseSet<const Header *> tried;
   /// The files that a parse without errors has read.
   llvm::StringSet<> read;
-  std::map<std::string, std::string> errors;
+  /// By header, its first error.
+  std::map<std::string, ParseError> errors;
+  size_t headersParsed = 0;
 };
 
 using Batch = std::pair<ParseCommand, HeaderList>;
@@ -48,8 +50,6 @@ std::vector<Batch> formBatches(const Pass &pass, const HeaderList &headers) {
   return batches;
 }
 
-bool lacksAFile(StringRef error) { return error.ends_with("file not found"); }
-
 // A header that was being read at an error goes alone. One that only includes the faulty file may
 // be sound, if an earlier header's macros did the harm; those are halved until the culprit is out.
 void splitBatch(const Unit &unit, std::vector<Batch> &batches) {
@@ -59,7 +59,7 @@ void splitBatch(const Unit &unit, std::vector<Batch> &batches) {
     std::set<std::string> reached = filesReachedFrom(unit, {header->path});
     auto isReached = [&](const ParseError &error) { return reached.contains(error.file); };
     auto isOwn = [&](const ParseError &error) {
-      return error.header == header || (lacksAFile(error.text) && isReached(error));
+      return error.header == header || (error.isMissingFile && isReached(error));
     };
     if (llvm::any_of(unit.errors, isOwn))
       batches.emplace_back(unit.command, HeaderList{header});
@@ -92,7 +92,7 @@ Error parseBatches(Pass &pass, std::vector<Batch> batches) {
       } else if (unit.errors.front().file.empty()) {
         return fail("cannot parse headers with these flags: {}", unit.errors.front().text);
       } else if (unit.headers.size() == 1) {
-        pass.errors[unit.headers.front()->path] = unit.errors.front().text;
+        pass.errors[unit.headers.front()->path] = unit.errors.front();
       } else {
         splitBatch(unit, batches);
       }
@@ -102,7 +102,7 @@ Error parseBatches(Pass &pass, std::vector<Batch> batches) {
 }
 
 // A header that does not stand alone may still parse as part of one that includes it.
-Error parseHeaders(Pass &pass, HeaderList headers) {
+Error parseWithIncluders(Pass &pass, HeaderList headers) {
   for (bool isFirstTry = true; !headers.empty(); isFirstTry = false) {
     llvm::erase_if(headers, [&](const Header *header) {
       return pass.read.contains(header->path) || !pass.tried.insert(header).second;
@@ -110,77 +110,80 @@ Error parseHeaders(Pass &pass, HeaderList headers) {
     HeaderList whole = headers;
     if (pass.survey.set.all.size() > 1)
       llvm::erase_if(whole, [](const Header *header) { return isFragment(*header); });
-    pass.survey.headersParsed += whole.size();
+    pass.headersParsed += whole.size();
     TRY(parseBatches(pass, formBatches(pass, whole)));
 
     // An includer cannot help a header that lacks a file, or that failed for an includer already.
     llvm::erase_if(headers, [&](const Header *header) {
       auto error = pass.errors.find(header->path);
       return pass.read.contains(header->path) ||
-             (error != pass.errors.end() && (!isFirstTry || lacksAFile(error->second)));
+             (error != pass.errors.end() && (!isFirstTry || error->second.isMissingFile));
     });
     headers = includersOf(pass.survey.set, headers);
   }
   return Error::success();
 }
 
-void reportFailures(const Pass &pass) {
+std::vector<ParseFailure> failuresOf(const Pass &pass) {
   llvm::StringSet<> read;
   for (const Unit &unit : pass.survey.units)
     for (const auto &entry : unit.inclusions)
       read.insert(entry.first);
+  std::vector<ParseFailure> failures;
   for (const auto &[header, error] : pass.errors)
     if (!read.contains(header))
-      pass.survey.failures.push_back({header, error});
+      failures.push_back({header, error.text});
+  return failures;
 }
 
-Expected<Survey> startSurvey(const HeaderOptions &options) {
-  Survey survey;
-  TRY_SET(survey.set, readHeaderSet(options.paths));
-  TRY_SET(survey.flags, loadFlagSources(options));
-  return survey;
-}
-
-std::vector<WantedName> stillMissing(const Survey &survey) {
-  auto found = sightingsByName(survey);
-  std::vector<WantedName> missing = survey.wanted;
-  llvm::erase_if(missing, [&](const WantedName &name) { return found.contains(name.mangled); });
-  return missing;
+std::vector<WantedName> stillMissing(const Survey &survey, std::vector<WantedName> wanted) {
+  if (wanted.empty())
+    return wanted;
+  auto found = sightingsByName(survey, wanted);
+  llvm::erase_if(wanted, [&](const WantedName &name) { return found.contains(name.mangled); });
+  return wanted;
 }
 
 } // namespace
 
-Expected<Survey> surveyNames(const HeaderOptions &options, ArrayRef<std::string> names) {
-  TRY_SET(Survey survey, startSurvey(options));
-  for (const std::string &name : std::set(names.begin(), names.end())) {
-    survey.wanted.push_back(takeApart(name, survey.flags.options.machine));
-    survey.words.insert(survey.wanted.back().word);
-  }
-  UnitRequest request{.words = survey.words.contains("") ? nullptr : &survey.words,
-                      .skipsBodies = true};
-  Pass pass{survey, request};
-  TRY(parseHeaders(pass, likelyHeaders(survey.set, survey.wanted)));
-  TRY(parseHeaders(pass, possibleHeaders(survey.set, stillMissing(survey))));
-
-  // A C library's header need not say `extern "C"`, or even be valid C++.
-  std::vector<WantedName> cNames = stillMissing(survey);
-  llvm::erase_if(cNames, [](const WantedName &name) { return isMsvcMangled(name.mangled); });
-  Pass asC{survey, request, Language::C};
-  size_t parsed = survey.headersParsed;
-  // Flags that suit only C++ make this attempt fail, and it was only a guess.
-  llvm::consumeError(parseHeaders(asC, likelyHeaders(survey.set, cNames)));
-  survey.headersParsed = parsed;
-
-  reportFailures(pass);
-  return survey;
-}
-
-Expected<Survey> surveyDemand(const HeaderOptions &options) {
-  TRY_SET(Survey survey, startSurvey(options));
-  Pass pass{survey, {.readsDemand = true}};
-  TRY(parseHeaders(pass, survey.set.all));
-  reportFailures(pass);
-  return survey;
+std::vector<WantedName> wantedNames(const Survey &survey, ArrayRef<std::string> names) {
+  std::vector<WantedName> wanted;
+  for (const std::string &name : std::set(names.begin(), names.end()))
+    wanted.push_back(takeApart(name, survey.flags.options.machine));
+  return wanted;
 }
 
 } // namespace defsmith::headers
+
+namespace defsmith {
+
+Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQuery &query) {
+  using namespace headers;
+  auto survey = std::make_shared<Survey>();
+  TRY_SET(survey->set, readHeaderSet(options.paths));
+  TRY_SET(survey->flags, loadFlagSources(options));
+  const HeaderSet &set = survey->set;
+
+  std::vector<WantedName> wanted = wantedNames(*survey, query.names);
+  std::vector<WantedName> others = wantedNames(*survey, query.otherNames);
+  UnitRequest byName{.skipsBodies = true};
+  for (const WantedName &name : llvm::concat<WantedName>(wanted, others))
+    byName.words.insert(name.word);
+
+  Pass pass{*survey, query.readsDemand ? UnitRequest{.readsDemand = true} : byName};
+  TRY(parseWithIncluders(pass, query.readsDemand ? set.all : likelyHeaders(set, wanted)));
+  TRY(parseWithIncluders(pass, possibleHeaders(set, stillMissing(*survey, wanted))));
+
+  // A C library's header need not say `extern "C"`, or even be valid C++.
+  std::vector<WantedName> cNames = stillMissing(*survey, wanted);
+  llvm::erase_if(cNames, [](const WantedName &name) { return isMsvcMangled(name.mangled); });
+  Pass asC{*survey, byName, Language::C};
+  // Flags that suit only C++ make this attempt fail, and it was only a guess.
+  llvm::consumeError(parseWithIncluders(asC, likelyHeaders(set, cNames)));
+
+  ParsedHeaders parsed{survey, failuresOf(pass), set.all.size(), pass.headersParsed};
+  survey->hasFailures = !parsed.failures.empty();
+  return parsed;
+}
+
+} // namespace defsmith

@@ -11,12 +11,9 @@ namespace defsmith::headers {
 struct Survey {
   HeaderSet set;
   FlagSources flags;
-  std::vector<WantedName> wanted;
-  llvm::StringSet<> words;
   /// The parses that had no errors.
   std::vector<Unit> units;
-  std::vector<ParseFailure> failures;
-  size_t headersParsed = 0;
+  bool hasFailures = false;
 };
 
 /// A declaration, and the parse that met it.
@@ -25,15 +22,17 @@ struct Sighting {
   const Unit *unit = nullptr;
 };
 
-Expected<Survey> surveyNames(const HeaderOptions &options, ArrayRef<std::string> names);
-Expected<Survey> surveyDemand(const HeaderOptions &options);
+/// Sorted, and each once.
+std::vector<WantedName> wantedNames(const Survey &survey, ArrayRef<std::string> names);
 
 /// The declarations of each mangled name, in the order of HeaderSymbol::declarations. A
 /// wanted instance that no header mentions gets those of its template, if only one fits.
-std::map<std::string, std::vector<Sighting>> sightingsByName(const Survey &survey);
+std::map<std::string, std::vector<Sighting>> sightingsByName(const Survey &survey,
+                                                             ArrayRef<WantedName> wanted);
 
 /// For each wanted name that is not in `found`, the declarations with its qualified name.
 std::map<std::string, std::vector<Lookalike>>
-findLookalikes(const Survey &survey, const std::map<std::string, std::vector<Sighting>> &found);
+findLookalikes(const Survey &survey, std::vector<WantedName> wanted,
+               const std::map<std::string, std::vector<Sighting>> &found);
 
 } // namespace defsmith::headers

@@ -76,6 +76,8 @@ struct ParseError {
   std::string message;
   /// With file, line and column.
   std::string text;
+  /// An #include names a file that is not there.
+  bool isMissingFile = false;
   /// The header of the request that was being read, if any.
   const Header *header = nullptr;
 };
@@ -83,8 +85,9 @@ struct ParseError {
 struct UnitRequest {
   ParseCommand command;
   HeaderList headers;
-  /// Only declarations that are named by one of these, as WantedName::word is. Null for all.
-  const llvm::StringSet<> *words = nullptr;
+  /// Only declarations that are named by one of these, as WantedName::word is. An empty word
+  /// stands for all.
+  llvm::StringSet<> words;
   /// Reads what the headers given declare and what their inline code uses, and nothing else.
   bool readsDemand = false;
   bool skipsBodies = false;

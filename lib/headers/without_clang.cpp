@@ -12,17 +12,20 @@ Error noClang() {
 
 } // namespace
 
-Expected<HeaderIndex> findDeclarations(const HeaderOptions &, ArrayRef<std::string>) {
+Expected<ParsedHeaders> parseHeaders(const HeaderOptions &, const HeaderQuery &) {
   return noClang();
 }
 
-Expected<HeaderIndex> readHeaderDemand(const HeaderOptions &) { return noClang(); }
+// The rest is never reached, since nothing can be parsed.
+HeaderIndex findDeclarations(const ParsedHeaders &, ArrayRef<std::string>) { return {}; }
+
+HeaderIndex readHeaderDemand(const ParsedHeaders &) { return {}; }
 
 TemplateFinder templateFinder(ArrayRef<HeaderTemplate>) {
   return [](StringRef) { return nullptr; };
 }
 
-Expected<HeaderPatch> planPatch(const HeaderOptions &, ArrayRef<std::string>) { return noClang(); }
+Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>) { return noClang(); }
 
 PatchDiff diffOf(const HeaderPatch &) { return {}; }
 

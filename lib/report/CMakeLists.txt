@@ -1,4 +1,5 @@
-defsmith_library(report USES resolve)
+defsmith_library(report USES commands)
+target_compile_definitions(report PUBLIC DEFSMITH_VERSION="${PROJECT_VERSION}")
 
 # The page goes in as bytes, because MSVC limits the length of a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)

@@ -3,6 +3,7 @@
 
 #include "report/html.h"
 
+#include "report/wording.h"
 #include "support/text.h"
 #include "symbol/demangle.h"
 
@@ -31,15 +32,17 @@ json::Array problemsOf(const Report &report) {
                      {"message", shown(message)},
                      {"advice", shown(advice)}});
   };
-  for (const Finding &finding : report.findings)
+  for (const ReportedFinding &finding : report.findings)
     add(typeOf(finding.id).name, finding.severity, finding.file, finding.line,
         StringRef(finding.message + " " + finding.quote).rtrim(), finding.advice);
-  for (const Resolution &symbol : report.symbols) {
-    std::string message = fmt::format("{}: {}", demangledText(symbol.need), symbol.reason);
-    if (!symbol.candidates.empty())
-      message += fmt::format(" The library has {}.", demangle(symbol.candidates.front().name));
-    add(verdictId(symbol.verdict), Severity::Error, firstFew(symbol.need.referencedBy), 0, message,
-        symbol.advice);
+  for (const ReportedSymbol &symbol : report.symbols) {
+    std::string message =
+        fmt::format("{}: {}", demangledText(symbol.resolution.need), symbol.reason);
+    if (!symbol.resolution.candidates().empty())
+      message += fmt::format(" The library has {}.",
+                             demangle(symbol.resolution.candidates().front().definition.name));
+    add(verdictId(symbol.resolution.verdict), Severity::Error,
+        firstFew(referrersOf(symbol.resolution.need.references)), 0, message, symbol.advice);
   }
   return problems;
 }

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "diagnose/export_limit.h"
 #include "report/report.h"
-#include "resolve/export_limit.h"
 
 namespace defsmith {
 

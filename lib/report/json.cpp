@@ -1,6 +1,7 @@
 // The JSON report. Its fields are a public contract: add freely, rename nothing.
 
 #include "report/report.h"
+#include "report/wording.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -21,32 +22,36 @@ void writeTexts(json::OStream &stream, StringRef key, const Range &texts) {
   });
 }
 
-void writeSymbol(json::OStream &stream, const Resolution &symbol) {
-  const Need &need = symbol.need;
+void writeSymbol(json::OStream &stream, const ReportedSymbol &symbol) {
+  const Resolution &resolution = symbol.resolution;
+  const NeededSymbol &need = resolution.need;
   stream.attribute("name", textOrNull(need.name));
   stream.attribute("demangled", jsonText(demangledText(need)));
-  stream.attribute("verdict", verdictId(symbol.verdict));
-  stream.attribute("kind", textOrNull(kindName(symbol.kind)));
-  stream.attribute("defined_in", textOrNull(symbol.definition ? symbol.definition->object : ""));
-  writeTexts(stream, "referenced_by", need.referencedBy);
-  stream.attribute("cause", textOrNull(symbol.cause ? causeId(*symbol.cause) : ""));
-  writeTexts(stream, "candidates", llvm::map_range(symbol.candidates, [](const Located &c) {
-               return StringRef(c.name);
+  stream.attribute("verdict", verdictId(resolution.verdict));
+  stream.attribute("kind", textOrNull(kindName(resolution.kind)));
+  stream.attribute("defined_in",
+                   textOrNull(resolution.definition ? resolution.definition->object.text() : ""));
+  writeTexts(stream, "referenced_by", referrersOf(need.references));
+  stream.attribute("cause", textOrNull(resolution.cause ? causeId(*resolution.cause) : ""));
+  writeTexts(stream, "candidates", llvm::map_range(resolution.candidates(), [](const Twin &twin) {
+               return StringRef(twin.definition.name);
              }));
   stream.attribute("reason", jsonText(symbol.reason));
   stream.attribute("advice", jsonText(symbol.advice));
-  stream.attribute("file", textOrNull(need.declaredAt ? need.declaredAt->file : ""));
-  stream.attribute("line", lineOrNull(need.declaredAt ? need.declaredAt->line : 0));
+  stream.attribute("file", textOrNull(symbol.declaration ? symbol.declaration->file : ""));
+  stream.attribute("line", lineOrNull(symbol.declaration ? symbol.declaration->line : 0));
   stream.attribute("patch", textOrNull(symbol.patch));
-  stream.attribute("label", textOrNull(symbol.label));
+  stream.attribute(
+      "label",
+      textOrNull(resolution.verdict == Verdict::NotLinked ? resolution.evidence.outsideLabel : ""));
   stream.attribute("rule", textOrNull(symbol.rule));
   stream.attribute("rule_reason", textOrNull(symbol.ruleReason));
   stream.attribute("inferred", need.isInferred);
   stream.attribute("recovered", need.isRecovered);
-  stream.attribute("kind_from_mangling", symbol.definition && symbol.definition->isOpaque);
+  stream.attribute("kind_from_mangling", resolution.definition && resolution.definition->isOpaque);
 }
 
-void writeFinding(json::OStream &stream, const Finding &finding) {
+void writeFinding(json::OStream &stream, const ReportedFinding &finding) {
   stream.attribute("id", StringRef(typeOf(finding.id).name));
   stream.attribute("severity", severityName(finding.severity));
   stream.attribute("symbol", textOrNull(finding.symbol));
@@ -79,8 +84,8 @@ void writeJson(const Report &report, llvm::raw_ostream &out) {
   json::Object summary = report.summary;
   if (!report.symbols.empty()) {
     json::Object verdicts;
-    for (const Resolution &symbol : report.symbols) {
-      StringRef id = verdictId(symbol.verdict);
+    for (const ReportedSymbol &symbol : report.symbols) {
+      StringRef id = verdictId(symbol.resolution.verdict);
       verdicts[id] = verdicts.getInteger(id).value_or(0) + 1;
     }
     summary["verdicts"] = std::move(verdicts);
@@ -90,11 +95,11 @@ void writeJson(const Report &report, llvm::raw_ostream &out) {
   stream.object([&] {
     stream.attribute("schema", 1);
     stream.attributeArray("symbols", [&] {
-      for (const Resolution &symbol : report.symbols)
+      for (const ReportedSymbol &symbol : report.symbols)
         stream.object([&] { writeSymbol(stream, symbol); });
     });
     stream.attributeArray("findings", [&] {
-      for (const Finding &finding : report.findings)
+      for (const ReportedFinding &finding : report.findings)
         stream.object([&] { writeFinding(stream, finding); });
     });
     stream.attributeArray("exports", [&] {

@@ -1,45 +1,107 @@
-// What a command has to say. Commands fill it in, and each format renders the same content.
+// A command's result in words. Each format renders the same Report, and the exit code follows from
+// it.
 
 #pragma once
 
-#include "resolve/finding.h"
-#include "resolve/verdict.h"
-#include "symbol/export_table.h"
+#include "model/finding.h"
+#include "model/resolution.h"
 
 #include <llvm/Support/JSON.h>
 
 namespace defsmith {
 
-struct Report : Remarks {
+struct FindingType {
+  FindingId id;
+  llvm::StringLiteral name;
+  Severity severity;
+  llvm::StringLiteral summary;
+};
+
+ArrayRef<FindingType> findingTypes();
+const FindingType &typeOf(FindingId id);
+StringRef severityName(Severity severity);
+StringRef verdictId(Verdict verdict);
+
+/// A Finding in words.
+struct ReportedFinding {
+  FindingId id;
+  std::string message;
+  std::string advice;
+  std::string symbol;
+  std::string file;
+  unsigned line = 0;
+  std::vector<std::string> candidates;
+  std::string quote;
+  Severity severity = typeOf(id).severity;
+};
+
+/// A verdict in words, as things stand after the command. A relink or a patch changes what is left
+/// to do, and never the verdict.
+struct ReportedSymbol {
+  const Resolution &resolution;
+  std::string reason;
+  std::string advice;
+  std::optional<SourceLine> declaration;
+  bool needsUserAction = false;
+  /// What a header patch does about it, as an id; empty if none was planned.
+  StringRef patch;
+  /// The id of the rule that keeps it in a generated list or drops it, and that rule in a sentence.
+  StringRef rule;
+  std::string ruleReason;
+};
+
+/// It refers to the result that it was made from.
+struct Report {
   /// What was done, in whole sentences. It opens the text.
   std::vector<std::string> outcome;
-  std::vector<Resolution> symbols;
+  std::vector<ReportedFinding> findings;
+  std::vector<ReportedSymbol> symbols;
   std::vector<ExportTable> tables;
-  /// The change that was not written, as a unified diff.
-  std::string diff;
+  std::vector<std::string> notes;
   /// Lines that close the text, such as a chart. JSON has their content in `summary`.
   std::vector<std::string> details;
+  /// The change that was not written, as a unified diff.
+  std::string diff;
   llvm::json::Object summary;
   /// How the symbols' names are decorated.
   Machine machine = Machine::Unknown;
   /// Something is left that is neither a symbol nor a finding, as with --check.
-  bool isLeft = false;
+  bool needsUserAction = false;
+  /// Show each symbol and finding in full, however many share a cause or need nothing.
+  bool isVerbose = false;
+  /// Standard output is for the diff, and the rest of a text report goes to standard error.
+  bool printsDiffAlone = false;
+  /// What stopped the command after it had begun to write.
+  std::optional<Message> error;
 };
+
+enum class Format { Text, Json, Sarif };
+
+struct ReportOptions {
+  Format format = Format::Text;
+  bool isVerbose = false;
+  /// The least severity of a finding that makes the exit code 1; absent if none does.
+  std::optional<Severity> failOn = Severity::Error;
+  std::vector<FindingId> ignored;
+  /// A change that a dry run would make counts as something left to do.
+  bool failsOnChange = false;
+  /// Where an audit writes its web page; empty for none.
+  std::string htmlFile;
+};
+
+enum class ExitCode { NothingLeft = 0, SomethingLeft = 1, CouldNotRun = 2 };
 
 /// Drops the findings that are ignored, and puts the rest in the order of a report.
-void arrangeFindings(Report &report, ArrayRef<std::string> ignoredIds);
+void arrangeFindings(Report &report, const ReportOptions &options);
 
-/// Whether the exit code is 1. Findings count from `failOn` up, and none does without it.
-bool hasWorkLeft(const Report &report, std::optional<Severity> failOn);
+/// Writes to standard output and standard error.
+ExitCode printReport(Report report, const ReportOptions &options);
+ExitCode printError(const Message &error);
 
-struct TextOptions {
-  /// Show each symbol and finding in full, however many share a cause or need nothing.
-  bool verbose = false;
-  bool colour = false;
-};
-
-void writeText(const Report &report, const TextOptions &options, llvm::raw_ostream &out);
+void writeText(const Report &report, bool hasColour, llvm::raw_ostream &out);
 void writeJson(const Report &report, llvm::raw_ostream &out);
+/// SARIF 2.1.0: one result for each finding, and one for each symbol that is left.
+void writeSarif(const Report &report, llvm::raw_ostream &out);
 
 /// JSON takes only valid UTF-8, and a name can be any bytes.
 llvm::json::Value jsonText(StringRef text);

@@ -1,5 +1,5 @@
-#include "report/sarif.h"
-
+#include "report/report.h"
+#include "report/wording.h"
 #include "support/path.h"
 #include "support/text.h"
 #include "symbol/demangle.h"
@@ -26,7 +26,7 @@ struct Result {
   unsigned line = 0;
 };
 
-Result resultOf(const Finding &finding) {
+Result resultOf(const ReportedFinding &finding) {
   const FindingType &type = typeOf(finding.id);
   return {.rule = type.name,
           .ruleSummary = type.summary.str(),
@@ -38,24 +38,24 @@ Result resultOf(const Finding &finding) {
           .line = finding.line};
 }
 
-Result resultOf(const Resolution &symbol) {
-  const Need &need = symbol.need;
-  StringRef id = verdictId(symbol.verdict);
+Result resultOf(const ReportedSymbol &symbol) {
+  const NeededSymbol &need = symbol.resolution.need;
+  StringRef id = verdictId(symbol.resolution.verdict);
   Result result{.rule = id,
                 .ruleSummary = fmt::format("A needed symbol has the verdict {}.", id),
                 .message = {demangledText(need) + ":", symbol.reason},
                 .symbol = need.name};
-  if (!symbol.candidates.empty())
-    result.message.push_back(
-        fmt::format("The library has {}.", demangle(symbol.candidates.front().name)));
-  if (!need.referencedBy.empty())
-    result.message.push_back(fmt::format("Needed by {}.", firstFew(need.referencedBy)));
+  if (!symbol.resolution.candidates().empty())
+    result.message.push_back(fmt::format(
+        "The library has {}.", demangle(symbol.resolution.candidates().front().definition.name)));
+  if (!need.references.empty())
+    result.message.push_back(fmt::format("Needed by {}.", firstFew(referrersOf(need.references))));
   result.message.push_back(symbol.advice);
-  if (need.declaredAt) {
-    result.file = need.declaredAt->file;
-    result.line = need.declaredAt->line;
-  } else if (!need.referencedBy.empty()) {
-    result.file = fileOfObject(need.referencedBy.front());
+  if (symbol.declaration) {
+    result.file = symbol.declaration->file;
+    result.line = symbol.declaration->line;
+  } else if (!need.references.empty()) {
+    result.file = need.references.front().from.file;
   }
   return result;
 }
@@ -63,14 +63,14 @@ Result resultOf(const Resolution &symbol) {
 std::vector<Result> resultsOf(const Report &report) {
   std::vector<Result> results;
   results.reserve(report.findings.size());
-  for (const Finding &finding : report.findings)
+  for (const ReportedFinding &finding : report.findings)
     results.push_back(resultOf(finding));
   size_t findings = results.size();
   // Under --check, an entry that was not written is left too.
-  for (const Resolution &symbol : report.symbols)
-    if (symbol.isLeft || (report.isLeft && symbol.needsEntry))
+  for (const ReportedSymbol &symbol : report.symbols)
+    if (symbol.needsUserAction || (report.needsUserAction && symbol.resolution.needsEntry))
       results.push_back(resultOf(symbol));
-  if (report.isLeft && results.size() == findings)
+  if (report.needsUserAction && results.size() == findings)
     results.push_back({.rule = "work-left",
                        .ruleSummary = "The command left something to do, as --check does when a "
                                       "file is out of date.",
@@ -168,7 +168,7 @@ json::Object invocationOf(const Report &report) {
 
 } // namespace
 
-void writeSarif(const Report &report, StringRef toolVersion, llvm::raw_ostream &out) {
+void writeSarif(const Report &report, llvm::raw_ostream &out) {
   std::vector<Result> results = resultsOf(report);
   std::vector<StringRef> ids;
   json::Array rules;
@@ -178,7 +178,8 @@ void writeSarif(const Report &report, StringRef toolVersion, llvm::raw_ostream &
       rules.push_back(ruleOf(result));
     }
   }
-  json::Object driver{{"name", "defsmith"}, {"version", toolVersion}, {"rules", std::move(rules)}};
+  json::Object driver{
+      {"name", "defsmith"}, {"version", DEFSMITH_VERSION}, {"rules", std::move(rules)}};
 
   json::OStream stream(out, 2);
   auto writeRun = [&] {

@@ -5,6 +5,7 @@
 
 #include "report/difference.h"
 #include "report/report.h"
+#include "report/wording.h"
 #include "symbol/demangle.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -17,7 +18,7 @@ namespace defsmith {
 namespace {
 
 using Colour = llvm::raw_ostream::Colors;
-using Group = std::vector<const Resolution *>;
+using Group = std::vector<const ReportedSymbol *>;
 
 // How much of each list shows without --verbose.
 constexpr size_t findingsShown = 5;
@@ -27,13 +28,13 @@ constexpr size_t candidatesShown = 3;
 
 class TextWriter {
 public:
-  TextWriter(const Report &report, const TextOptions &options, llvm::raw_ostream &out)
-      : report(report), options(options), out(out) {}
+  TextWriter(const Report &report, bool hasColour, llvm::raw_ostream &out)
+      : report(report), hasColour(hasColour), out(out) {}
 
   void write() {
     // When the two builds do not go together, nothing else in the report matters as much.
-    ArrayRef<Finding> findings = report.findings;
-    ArrayRef<Finding> rootCauses = findings.take_while([](const Finding &finding) {
+    ArrayRef<ReportedFinding> findings = report.findings;
+    ArrayRef<ReportedFinding> rootCauses = findings.take_while([](const ReportedFinding &finding) {
       return finding.id == FindingId::MachineMismatch || finding.id == FindingId::RuntimeMismatch;
     });
     writeFindings(rootCauses);
@@ -56,7 +57,7 @@ public:
   }
 
 private:
-  size_t limit(size_t shown) const { return options.verbose ? SIZE_MAX : shown; }
+  size_t limit(size_t shown) const { return report.isVerbose ? SIZE_MAX : shown; }
 
   void line(StringRef text) {
     out << printable(text) << '\n';
@@ -75,10 +76,10 @@ private:
 
   void heading(StringRef id, Colour colour, StringRef rest) {
     startParagraph();
-    if (options.colour)
+    if (hasColour)
       out.changeColor(colour, /*Bold=*/true);
     out << id;
-    if (options.colour)
+    if (hasColour)
       out.resetColor();
     line(rest);
   }
@@ -108,18 +109,18 @@ private:
                      name.empty() ? "(no name)" : name);
       if (!entry.forwarder.empty())
         fmt::format_to(to, " -> {}", entry.forwarder);
-      if (options.verbose && isMsvcMangled(name))
+      if (report.isVerbose && isMsvcMangled(name))
         fmt::format_to(to, "  {}", demangle(name));
       line({row.data(), row.size()});
     }
   }
 
-  void writeFindings(ArrayRef<Finding> rest) {
+  void writeFindings(ArrayRef<ReportedFinding> rest) {
     while (!rest.empty()) {
-      ArrayRef<Finding> alike =
+      ArrayRef<ReportedFinding> alike =
           rest.take_while([&](auto &other) { return other.id == rest[0].id; });
       rest = rest.drop_front(alike.size());
-      for (const Finding &finding : alike.take_front(limit(findingsShown)))
+      for (const ReportedFinding &finding : alike.take_front(limit(findingsShown)))
         writeFinding(finding);
       if (alike.size() > limit(findingsShown))
         detail(fmt::format("And {} more of these; --verbose shows them.",
@@ -127,7 +128,7 @@ private:
     }
   }
 
-  void writeFinding(const Finding &finding) {
+  void writeFinding(const ReportedFinding &finding) {
     std::string place = finding.file.empty() ? "" : ": " + finding.file;
     if (finding.line != 0)
       place += fmt::format(":{}", finding.line);
@@ -145,14 +146,15 @@ private:
   void writeSymbols() {
     std::map<Verdict, llvm::MapVector<std::string, Group, std::map<std::string, unsigned>>> groups;
     size_t folded = 0;
-    for (const Resolution &symbol : report.symbols) {
-      if (!symbol.isLeft && !options.verbose) {
-        folded += symbol.verdict == Verdict::Foreign;
+    for (const ReportedSymbol &symbol : report.symbols) {
+      if (!symbol.needsUserAction && !report.isVerbose) {
+        folded += symbol.resolution.verdict == Verdict::Foreign;
         continue;
       }
-      bool standsAlone = symbol.rootCause.empty() || options.verbose;
-      groups[symbol.verdict]
-            [standsAlone ? symbol.need.name + symbol.need.loggedText : symbol.rootCause]
+      const Resolution &resolution = symbol.resolution;
+      bool standsAlone = !resolution.sharesCure || report.isVerbose;
+      groups[resolution.verdict]
+            [standsAlone ? resolution.need.name + resolution.need.loggedText : symbol.reason]
                 .push_back(&symbol);
     }
     for (auto &[verdict, byCause] : groups) {
@@ -177,59 +179,63 @@ private:
   }
 
   void writeGroup(const Group &group) {
-    const Resolution &first = *group.front();
-    StringRef id = verdictId(first.verdict);
-    if (first.isLeft)
+    const ReportedSymbol &first = *group.front();
+    const Resolution &resolution = first.resolution;
+    StringRef id = verdictId(resolution.verdict);
+    if (first.needsUserAction)
       topics.insert(id);
-    heading(id, first.isLeft ? Colour::RED : Colour::GREEN,
-            fmt::format("{}: {}", first.cause ? fmt::format(" ({})", causeId(*first.cause)) : "",
-                        group.size() == 1 ? shortName(first.need, report.machine)
+    heading(id, first.needsUserAction ? Colour::RED : Colour::GREEN,
+            fmt::format("{}: {}",
+                        resolution.cause ? fmt::format(" ({})", causeId(*resolution.cause)) : "",
+                        group.size() == 1 ? shortName(resolution.need, report.machine)
                                           : counted(group.size(), "symbol")));
     detail(first.reason);
-    if (group.size() == 1 || !first.candidates.empty())
+    if (group.size() == 1 || !resolution.candidates().empty())
       writeFacts(first);
     // One example stands for a mismatch that has one root cause.
-    size_t shown = first.candidates.empty() ? namesShown : candidatesShown;
-    if (first.verdict == Verdict::Unverified)
+    size_t shown = resolution.candidates().empty() ? namesShown : candidatesShown;
+    if (resolution.verdict == Verdict::Unverified)
       shown = SIZE_MAX;
     if (group.size() > 1) {
-      size_t skipped = first.candidates.empty() ? 0 : 1;
-      for (const Resolution *symbol : ArrayRef(group).drop_front(skipped).take_front(shown))
-        detail(fmt::format("{:<9}{}{}", skipped ? "also" : "wanted", demangledText(symbol->need),
-                           placeOf(symbol->need)));
+      size_t skipped = resolution.candidates().empty() ? 0 : 1;
+      for (const ReportedSymbol *symbol : ArrayRef(group).drop_front(skipped).take_front(shown))
+        detail(fmt::format("{:<9}{}{}", skipped ? "also" : "wanted",
+                           demangledText(symbol->resolution.need), placeOf(*symbol)));
       if (group.size() - skipped > shown)
         detail(fmt::format("         and {} more", withCommas(group.size() - skipped - shown)));
     }
-    if (options.verbose)
+    if (report.isVerbose)
       detail(first.ruleReason);
     next(first.advice);
   }
 
-  static std::string placeOf(const Need &need) {
-    if (!need.declaredAt)
+  static std::string placeOf(const ReportedSymbol &symbol) {
+    if (!symbol.declaration)
       return "";
-    return fmt::format("  ({}:{})", need.declaredAt->file, need.declaredAt->line);
+    return fmt::format("  ({}:{})", symbol.declaration->file, symbol.declaration->line);
   }
 
-  void writeFacts(const Resolution &symbol) {
-    const Need &need = symbol.need;
+  void writeFacts(const ReportedSymbol &symbol) {
+    const Resolution &resolution = symbol.resolution;
+    const NeededSymbol &need = resolution.need;
     std::string wanted = printable(demangledText(need));
-    if (symbol.candidates.empty())
+    if (resolution.candidates().empty())
       detail("wanted   " + wanted);
     else
-      writeCandidates(symbol, wanted);
-    if (options.verbose && !need.name.empty() && need.name != wanted)
+      writeCandidates(resolution, wanted);
+    if (report.isVerbose && !need.name.empty() && need.name != wanted)
       detail("symbol   " + need.name);
-    if (!need.referencedBy.empty())
-      detail(fmt::format("needed by {}{}", firstFew(need.referencedBy, limit(3)),
+    if (!need.references.empty())
+      detail(fmt::format("needed by {}{}", firstFew(referrersOf(need.references), limit(3)),
                          need.isInferred ? " (inferred from /GL code)" : ""));
-    if (!symbol.candidates.empty())
-      detail("defined in " + symbol.candidates.front().object);
-    else if (symbol.definition && options.verbose)
-      detail(fmt::format("defined in {}, as {}", symbol.definition->object,
-                         symbol.kind == SymbolKind::Unknown ? "unknown" : kindName(symbol.kind)));
-    if (need.declaredAt)
-      detail(fmt::format("declared at {}:{}", need.declaredAt->file, need.declaredAt->line));
+    if (!resolution.candidates().empty())
+      detail("defined in " + resolution.candidates().front().definition.object.text());
+    else if (resolution.definition && report.isVerbose)
+      detail(fmt::format("defined in {}, as {}", resolution.definition->object.text(),
+                         resolution.kind == SymbolKind::Unknown ? "unknown"
+                                                                : kindName(resolution.kind)));
+    if (symbol.declaration)
+      detail(fmt::format("declared at {}:{}", symbol.declaration->file, symbol.declaration->line));
   }
 
   void writeDifference(StringRef label, StringRef wanted, StringRef defined) {
@@ -240,18 +246,19 @@ private:
       detail("         " + difference.marks);
   }
 
-  void writeCandidates(const Resolution &symbol, StringRef wanted) {
-    ArrayRef<Located> candidates = symbol.candidates;
-    std::string defined = printable(demangle(candidates.front().name));
+  void writeCandidates(const Resolution &resolution, StringRef wanted) {
+    ArrayRef<Twin> candidates = resolution.candidates();
+    std::string defined = printable(demangle(candidates.front().definition.name));
     // Across machines, the two may differ only in what the demangler does not print.
-    bool readAlike = wanted == defined && !symbol.need.name.empty();
+    bool readAlike = wanted == defined && !resolution.need.name.empty();
     if (readAlike)
-      writeDifference("wanted   ", symbol.need.name, candidates.front().name);
+      writeDifference("wanted   ", resolution.need.name, candidates.front().definition.name);
     else
       writeDifference("wanted   ", wanted, defined);
-    size_t shown = limit(symbol.verdict == Verdict::NotInstantiated ? namesShown : candidatesShown);
-    for (const Located &other : candidates.take_front(shown).drop_front())
-      detail("defined  " + markDifference(wanted, demangle(other.name)).defined);
+    size_t shown =
+        limit(resolution.verdict == Verdict::NotInstantiated ? namesShown : candidatesShown);
+    for (const Twin &other : candidates.take_front(shown).drop_front())
+      detail("defined  " + markDifference(wanted, demangle(other.definition.name)).defined);
     if (candidates.size() > shown)
       detail(fmt::format("         and {} more", candidates.size() - shown));
   }
@@ -275,7 +282,7 @@ private:
   }
 
   const Report &report;
-  const TextOptions &options;
+  bool hasColour;
   llvm::raw_ostream &out;
   bool hasWritten = false;
   /// The ids that the reader may want to look up.
@@ -284,8 +291,8 @@ private:
 
 } // namespace
 
-void writeText(const Report &report, const TextOptions &options, llvm::raw_ostream &out) {
-  TextWriter(report, options, out).write();
+void writeText(const Report &report, bool hasColour, llvm::raw_ostream &out) {
+  TextWriter(report, hasColour, out).write();
 }
 
 } // namespace defsmith

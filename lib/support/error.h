@@ -24,6 +24,7 @@ namespace defsmith {
 using llvm::ArrayRef;
 using llvm::Error;
 using llvm::Expected;
+using llvm::MutableArrayRef;
 using llvm::StringRef;
 
 Error makeError(const std::string &message);

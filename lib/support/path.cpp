@@ -77,7 +77,17 @@ std::string shortPath(StringRef path) {
   return path.str();
 }
 
+bool hasPathPart(StringRef path, StringRef part) {
+  return llvm::is_contained(
+      llvm::make_range(llvm::sys::path::begin(path), llvm::sys::path::end(path)), part);
+}
+
 bool pathExists(StringRef path) { return fs::exists(path); }
+
+bool hasContent(StringRef path) {
+  uint64_t size = 0;
+  return !llvm::sys::fs::file_size(path, size) && size > 0;
+}
 
 bool isFolder(StringRef path) { return fs::is_directory(path); }
 

@@ -31,7 +31,12 @@ std::string realPath(StringRef path);
 /// Relative to the current folder if it lies below that, else unchanged.
 std::string shortPath(StringRef path);
 
+/// Whether `part` is the whole name of one of the path's folders, or of its file.
+bool hasPathPart(StringRef path, StringRef part);
+
 bool pathExists(StringRef path);
+/// Whether a file exists and is not empty. Bazel leaves empty lists and import libraries.
+bool hasContent(StringRef path);
 bool isFolder(StringRef path);
 bool isSameFile(StringRef first, StringRef second);
 

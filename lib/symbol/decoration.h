@@ -26,6 +26,12 @@ inline bool isItaniumMangled(StringRef name) {
 bool hasArm64ECMark(StringRef name);
 std::string withoutArm64ECMark(StringRef name);
 
+/// Clang writes a weak definition `f` as a second name for `.weak.f.default.<another symbol>`, and
+/// lld-link 22 puts that long name in the import library. Gives `f` for it, and else nothing.
+inline StringRef weakNameOfBody(StringRef name) {
+  return name.consume_front(".weak.") ? name.split(".default").first : "";
+}
+
 enum class CConvention { Cdecl, Stdcall, Fastcall, Vectorcall };
 
 struct CName {

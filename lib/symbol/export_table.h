@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "symbol/decoration.h"
 #include "symbol/kind.h"
-#include "symbol/machine.h"
 
 #include <optional>
 #include <string>
@@ -33,6 +33,13 @@ struct Export {
 };
 
 enum class ExportSource { Image, ImportLibrary, List };
+
+/// The name that a consumer's object has for an export; empty if it has only an ordinal.
+inline std::string symbolOfExport(const Export &entry, ExportSource source, Machine machine) {
+  if (source == ExportSource::ImportLibrary)
+    return entry.symbol;
+  return entry.name.empty() ? "" : objectSpelling(entry.name, machine);
+}
 
 struct ExportTable {
   std::string path;

@@ -22,6 +22,8 @@ StringRef whyNeverUseful(StringRef name, Machine machine);
 /// for C++ at global scope, or a C prefix such as "TF_". Empty for a C name with no prefix.
 std::string familyOf(const Shape &shape);
 
+inline constexpr llvm::StringLiteral globalFamily = "::";
+
 /// The family without its "::", read off the name without demangling. Nothing where that cannot be
 /// done, as for a template.
 std::optional<StringRef> guessFamily(StringRef name, Machine machine);

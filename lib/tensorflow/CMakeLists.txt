@@ -1,1 +1,1 @@
-defsmith_library(tensorflow USES buildtree deffile headers)
+defsmith_library(tensorflow USES model)

@@ -82,11 +82,11 @@ size_t rulesLinkingWith(StringRef build, StringRef list) {
 }
 
 void useScript(const Checkout &checkout, const LinkCommand *link, Preset &preset) {
-  preset.list = pathIn(checkout, "tensorflow/" + scriptName.str());
-  preset.buildFile = buildFileOf(checkout);
+  preset.list.path = pathIn(checkout, "tensorflow/" + scriptName.str());
+  preset.list.buildFile = buildFileOf(checkout);
   preset.linkTakesCopy = link && fileNameOf(link->list) == withExtension(scriptName, "def");
   bool bazelAddsEmptyList = link && StringRef(link->list).ends_with(".empty.def");
-  preset.wire = [=](StringRef content) {
+  preset.list.wire = [=](StringRef content) {
     return wireScript(content, scriptDll, bazelAddsEmptyList);
   };
 }
@@ -100,16 +100,16 @@ void useFilter(const Checkout &checkout, const BazelLabel &dll, const LinkComman
       for (const std::string &folder : llvm::reverse(folders))
         if (std::string list = joinPath(folder, "tensorflow/" + name); pathExists(list))
           preset.generatedList = list;
-    preset.listFormat = filterBlockFormat(ownListName(file));
-    preset.buildFile = buildFileOf(checkout);
-    preset.wire = [=](StringRef content) { return splitFilteredList(content, file); };
+    preset.list.format = filterBlockFormat(ownListName(file));
+    preset.list.buildFile = buildFileOf(checkout);
+    preset.list.wire = [=](StringRef content) { return splitFilteredList(content, file); };
   } else if (link && fileNameOf(link->list) == "pywrap_tensorflow_filtered_def_file.def") {
     // The Python module has a run of the filter to itself already.
-    preset.listFormat = filterBlockFormat(fileNameOf(link->list));
+    preset.list.format = filterBlockFormat(fileNameOf(link->list));
   } else {
     return;
   }
-  preset.list = pathIn(checkout, filterTemplate);
+  preset.list.path = pathIn(checkout, filterTemplate);
 }
 
 } // namespace
@@ -141,10 +141,8 @@ Expected<Checkout> openCheckout(StringRef root) {
 }
 
 Error unknownLayout(const Checkout &checkout) {
-  return fail("{}: not a layout of TensorFlow that defsmith knows: there is no {}, and no "
-              "tensorflow/BUILD that runs def_file_filter or has {}. Name the export list to edit "
-              "with --def",
-              checkout.root, StringRef(pywrapList), StringRef(scriptDll));
+  return fail(Msg::UnknownTensorFlowLayout, checkout.root, StringRef(pywrapList),
+              StringRef(scriptDll));
 }
 
 std::string defaultTarget(const Checkout &checkout) {
@@ -221,30 +219,31 @@ Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, cons
   if (checkout.generation == Generation::Script && dll.name == scriptDll && takesScript)
     useScript(checkout, link, preset);
   else if (takesSourceList) // Whatever has been done to the BUILD files, this list is in the link.
-    preset.list = link->list;
+    preset.list.path = link->list;
   else if (isPywrap)
-    preset.list = pathIn(checkout, pywrapList);
+    preset.list.path = pathIn(checkout, pywrapList);
   else if (checkout.hasFilter)
     useFilter(checkout, dll, link, folders, preset);
-  preset.listIsUpstream = isSameFile(preset.list, pathIn(checkout, pywrapList));
+  preset.list.isUpstream = isSameFile(preset.list.path, pathIn(checkout, pywrapList));
 
   TRY_SET(std::string build, contentOf(buildFileOf(checkout)));
-  preset.listIsShared = takesSourceList && rulesLinkingWith(build, fileNameOf(preset.list)) > 1;
+  preset.listIsShared =
+      takesSourceList && rulesLinkingWith(build, fileNameOf(preset.list.path)) > 1;
   for (const std::string &folder : folders)
     if (isPywrap && pathExists(joinPath(folder, "tensorflow/tensorflow_cc.dll")))
       preset.passedOver = "tensorflow_cc.dll";
   return preset;
 }
 
-std::set<std::string> entriesAtLastBuild(const Preset &preset, const BazelTree &tree) {
+std::set<std::string> entriesAtLastBuild(const ExportListFile &list, const BazelTree &tree) {
   std::set<std::string> names;
-  if (fileNameOf(preset.list) != fileNameOf(filterTemplate))
+  if (fileNameOf(list.path) != fileNameOf(filterTemplate))
     return names;
   std::string script =
       joinPath(externalFolder(tree), "local_config_def_file_filter/def_file_filter.py");
   std::string content = llvm::expectedToOptional(contentOf(script)).value_or("");
-  if (auto list = llvm::expectedToOptional(preset.listFormat.parse(content)))
-    for (const ListEntry &entry : list->entries)
+  if (auto old = llvm::expectedToOptional(list.format.parse(content)))
+    for (const ListEntry &entry : old->entries)
       names.insert(entry.name);
   return names;
 }

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "buildtree/bazel_link.h"
-#include "deffile/list_edit.h"
-#include "headers/options.h"
+#include "model/project.h"
 
 namespace defsmith::tensorflow {
 
@@ -31,7 +30,7 @@ struct Checkout {
 /// Fails only if `root` is no folder, or a file in it cannot be read.
 Expected<Checkout> openCheckout(StringRef root);
 
-/// Says why an Unknown checkout has no list, and points to --def.
+/// Says why an Unknown checkout has no list.
 Error unknownLayout(const Checkout &checkout);
 
 /// The label of the DLL to build if there is none yet; empty for an unknown layout.
@@ -47,11 +46,8 @@ Expected<std::optional<BazelDll>> chooseBuiltDll(const Checkout &checkout, Bazel
 
 /// How one DLL gets its exports and reaches its users.
 struct Preset {
-  /// Empty if it is not known how this DLL gets its list.
-  std::string list;
-  ListFormat listFormat;
-  /// The list came with TensorFlow, whose own modules rely on its entries as they are.
-  bool listIsUpstream = false;
+  /// Its path is empty if it is not known how this DLL gets its list.
+  ExportListFile list;
   /// The user has made it the list of more DLLs than this one.
   bool listIsShared = false;
   /// The C++ API's DLL, if that is built too and this is the Python one.
@@ -60,9 +56,7 @@ struct Preset {
   bool linkTakesCopy = false;
   /// The list that the build has generated for this DLL; empty if there is none.
   std::string generatedList;
-  /// The BUILD file that must name the list, and the change that makes it so; empty if none must.
-  std::string buildFile;
-  std::function<Expected<std::string>(StringRef content)> wire;
+
   /// The copy of the import library that the build makes, and the target that makes it.
   std::string importLibraryCopy;
   std::string importLibraryTarget;
@@ -74,7 +68,7 @@ Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, cons
                            ArrayRef<std::string> folders);
 
 /// The names in the marked block when Bazel last filled the template in; none for other lists.
-std::set<std::string> entriesAtLastBuild(const Preset &preset, const BazelTree &tree);
+std::set<std::string> entriesAtLastBuild(const ExportListFile &list, const BazelTree &tree);
 
 /// The export macro, and the flags under which the headers parse. `tree` may be null.
 HeaderDefaults headerDefaults(const Checkout &checkout, const BazelTree *tree,
@@ -83,8 +77,5 @@ HeaderDefaults headerDefaults(const Checkout &checkout, const BazelTree *tree,
 /// The folders of the headers that a patch may edit.
 std::vector<std::string> headerFolders(const Checkout &checkout,
                                        ArrayRef<std::string> generatedFolders);
-
-/// What the user of a header patch should know.
-StringRef patchCaveat();
 
 } // namespace defsmith::tensorflow

@@ -84,10 +84,4 @@ std::vector<std::string> headerFolders(const Checkout &checkout,
   return folders;
 }
 
-StringRef patchCaveat() {
-  return "TF_EXPORT exports only in targets that define TF_COMPILE_LIBRARY, so keep the entries "
-         "that `defsmith fix` writes as well. After a patch to a core header, Bazel recompiles "
-         "most of TensorFlow; replaying the link recompiles nothing.";
-}
-
 } // namespace defsmith::tensorflow

@@ -12,6 +12,26 @@ namespace defsmith::test {
 
 inline const std::string importFlag = "-DAPI=__declspec(dllimport)";
 
+// Each of these parses, and then asks one question.
+
+struct FoundInHeaders : HeaderIndex, ParsedHeaders {};
+
+inline Expected<FoundInHeaders> findDeclarations(const HeaderOptions &options,
+                                                 ArrayRef<std::string> names) {
+  TRY_SET(ParsedHeaders parsed, parseHeaders(options, {names}));
+  return FoundInHeaders{defsmith::findDeclarations(parsed, names), parsed};
+}
+
+inline Expected<FoundInHeaders> readHeaderDemand(const HeaderOptions &options) {
+  TRY_SET(ParsedHeaders parsed, parseHeaders(options, {.readsDemand = true}));
+  return FoundInHeaders{defsmith::readHeaderDemand(parsed), parsed};
+}
+
+inline Expected<HeaderPatch> planPatch(const HeaderOptions &options, ArrayRef<std::string> names) {
+  TRY_SET(ParsedHeaders parsed, parseHeaders(options, {names}));
+  return defsmith::planPatch(parsed, names);
+}
+
 class HeadersTest : public WorkspaceTest {
 protected:
   /// What `code`, after including api.h, needs from elsewhere.

@@ -27,7 +27,7 @@ protected:
 
   Strings demand(const std::string &header, HeaderNeed need, const Strings &flags = {}) const {
     write("include/api.h", header);
-    HeaderIndex index = valueOf(readHeaderDemand(options(flags)));
+    FoundInHeaders index = valueOf(readHeaderDemand(options(flags)));
     EXPECT_THAT(index.failures, IsEmpty());
     Strings names;
     for (const HeaderSymbol &symbol : index.symbols)
@@ -43,7 +43,8 @@ TEST_F(Index, ListsEveryDeclarationAndParsesOnlyTheHeadersThatCanHoldOne) {
   writeBystanders(100);
   write("include/a_friend.h", "class C {\n friend int f(); };");
   write("include/api.h", "\n\nint f();\nstruct A { A(); };");
-  HeaderIndex index = valueOf(findDeclarations(options(), needsOf("int u() { A a; return f(); }")));
+  FoundInHeaders index =
+      valueOf(findDeclarations(options(), needsOf("int u() { A a; return f(); }")));
   EXPECT_THAT(placesOf(index, f), ElementsAre("api.h:3", "a_friend.h:2"));
   EXPECT_EQ(index.symbols.size(), 2U);
   EXPECT_EQ(index.headersGiven, 102U);
@@ -93,7 +94,7 @@ TEST_F(Index, ABrokenHeaderIsReportedWithItsFirstErrorAndTheOthersGoOn) {
   write("include/b.h", "int f();\nUnknown x;\nUnknown y;");
   write("include/c.h", "int f();\nnamespace open {");
   write("include/d.h", "int f();");
-  HeaderIndex index = valueOf(findDeclarations(options(), f));
+  FoundInHeaders index = valueOf(findDeclarations(options(), f));
   EXPECT_THAT(placesOf(index, f), ElementsAre("d.h:1"));
   ASSERT_EQ(index.failures.size(), 3U);
   EXPECT_THAT(index.failures[0].error, HasSubstr("a.h:1: 'absent.h' file not found"));
@@ -105,7 +106,7 @@ TEST_F(Index, HeadersThatClashOrShareAGuardAreParsedApart) {
   write("include/a.h", "#ifndef G\n#define G\nstruct S {};\nint f();\n#endif");
   write("include/b.h", "#ifndef G\n#define G\nint f();\n#endif");
   write("include/c.h", "struct S {};\nint f();");
-  HeaderIndex index = valueOf(findDeclarations(options(), f));
+  FoundInHeaders index = valueOf(findDeclarations(options(), f));
   EXPECT_THAT(placesOf(index, f), ElementsAre("a.h:4", "b.h:3", "c.h:2"));
   EXPECT_THAT(index.failures, IsEmpty());
 }
@@ -114,14 +115,14 @@ TEST_F(Index, AHeaderThatDoesNotStandAloneIsReadThroughItsIncluder) {
   writeBystanders(20);
   write("include/detail.h", "Number f();");
   write("include/umbrella.h", "using Number = int;\n#include \"detail.h\"");
-  HeaderIndex index = valueOf(findDeclarations(options(), f));
+  FoundInHeaders index = valueOf(findDeclarations(options(), f));
   EXPECT_THAT(placesOf(index, f), ElementsAre("detail.h:1"));
   EXPECT_THAT(index.failures, IsEmpty());
 }
 
 TEST_F(Index, ReadsAHeaderThatIsOnlyValidC) {
   write("include/api.h", "int make(int new);");
-  HeaderIndex index = valueOf(findDeclarations(options(), Strings{"make"}));
+  FoundInHeaders index = valueOf(findDeclarations(options(), Strings{"make"}));
   EXPECT_THAT(placesOf(index, "make"), ElementsAre("api.h:1"));
   EXPECT_THAT(index.failures, IsEmpty());
 }
@@ -254,7 +255,7 @@ TEST_F(Index, DemandIncludesWhatInlineCodeUses) {
 
 TEST_F(Index, DemandSaysWhatIsDataAndWhatIsMarked) {
   write("include/api.h", "API int f();\nextern thread_local int v;");
-  HeaderIndex index = valueOf(readHeaderDemand(options()));
+  FoundInHeaders index = valueOf(readHeaderDemand(options()));
   ASSERT_EQ(index.symbols.size(), 2U);
   EXPECT_TRUE(index.symbols[0].isMarked && !index.symbols[0].isData);
   EXPECT_TRUE(!index.symbols[1].isMarked && index.symbols[1].isData &&

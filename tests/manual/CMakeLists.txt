@@ -1,1 +1,1 @@
-defsmith_end_to_end_tests(manual USES resolve)
+defsmith_end_to_end_tests(manual USES report)

@@ -6,8 +6,7 @@
 // names.
 
 #include "harness/workspace.h"
-#include "resolve/finding.h"
-#include "resolve/verdict.h"
+#include "report/report.h"
 #include "support/read_file.h"
 
 #include <llvm/Support/Process.h>

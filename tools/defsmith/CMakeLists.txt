@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(defsmith ${sources})
 defsmith_configure_target(defsmith)
-target_compile_definitions(defsmith PRIVATE DEFSMITH_VERSION="${PROJECT_VERSION}")
-defsmith_use_layers(defsmith audit generate headers inputs relink report tensorflow)
+defsmith_use_layers(defsmith report)
 target_link_libraries(defsmith PRIVATE CLI11::CLI11)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -14,7 +14,19 @@ namespace {
 // Options by name, so that one that several commands take is described once.
 class Declarer {
 public:
-  Declarer(CLI::App &command, Options &options) : command(command), options(options) {}
+  Declarer(CLI::App &command, CommandLine &line, std::vector<std::string> compilerFlags)
+      : command(command), line(line), compilerFlags(std::move(compilerFlags)) {}
+
+  /// Makes the request that the options which follow fill in.
+  template <typename Request>
+  Request &start() {
+    Request &request = line.request.emplace<Request>();
+    if constexpr (requires { request.project; }) {
+      project = &request.project;
+      project->headers.flags = compilerFlags;
+    }
+    return request;
+  }
 
   void paths(const char *name, std::vector<std::string> &values, const char *help) {
     command.add_option(name, values, help)->type_name("PATH");
@@ -36,62 +48,58 @@ public:
     command.add_flag(name, isSet, help);
   }
 
-  void operands(const char *name, int most, const char *help) {
-    command.add_option(name, options.operands, help)->type_name("")->required()->expected(1, most);
+  template <typename Value>
+  void operand(const char *name, Value &value, const char *help) {
+    command.add_option(name, value, help)->type_name("")->required();
   }
 
   void
   consumer(const char *help =
                "Objects of the program that fails to link; a DLL or EXE stands for its imports") {
-    paths("--consumer", options.paths.consumers, help);
-    paths("--with", options.paths.with, "Other libraries on the consumer's link line");
+    paths("--consumer", project->consumers, help);
+    paths("--with", project->otherLibraries, "Other libraries on the consumer's link line");
   }
 
-  void logs() { paths("--log", options.paths.logs, "Linker output; - is standard input"); }
+  void logs() { paths("--log", project->logs, "Linker output; - is standard input"); }
 
   void library() {
-    paths("--library", options.paths.libraries,
+    paths("--library", project->libraries,
           "What the DLL is linked from: objects, archives, folders, the link's argument file, or "
           "a Bazel workspace");
-    value("--target", options.bazel.target, "LABEL", "Which DLL, if Bazel has built several");
-    value("--configuration", options.bazel.configuration, "NAME",
+    value("--target", project->bazel.target, "LABEL", "Which DLL, if Bazel has built several");
+    value("--configuration", project->bazel.configuration, "NAME",
           "Which folder of bazel-out, if several hold that DLL");
-    values("--bazel-flag", options.bazel.flags, "ARG", "One more argument for Bazel");
+    values("--bazel-flag", project->bazel.flags, "ARG", "One more argument for Bazel");
   }
 
-  void search() {
-    paths("--search", options.paths.search, "Built, but outside the DLL's link");
-    options.takesSearch = true;
-  }
+  void search() { paths("--search", project->unlinked, "Built, but outside the DLL's link"); }
 
   void tensorflow() {
-    value("--tensorflow", options.tensorflow, "DIR",
+    value("--tensorflow", project->tensorflow, "DIR",
           "A TensorFlow checkout: gives the library, the exports, the list and the headers");
   }
 
   void exports() {
-    paths("--exports", options.paths.exports,
-          "What is exported today: DLL, import library or .def");
+    paths("--exports", project->exports, "What is exported today: DLL, import library or .def");
   }
 
   void headers() {
-    paths("--header", options.headers.paths,
+    paths("--header", project->headers.paths,
           "The library's headers, or folders of them; compiler flags follow --");
-    value("-p,--compile-commands", options.headers.compileCommands, "PATH",
+    value("-p,--compile-commands", project->headers.compileCommands, "PATH",
           "A compile_commands.json or compile_flags.txt, or its folder, for the headers' flags");
   }
 
   void macro() {
-    value("--macro", options.headers.macro, "NAME",
+    value("--macro", project->headers.macro, "NAME",
           "The export macro; by default, the one that the headers use");
   }
 
-  void list(const char *help) { value("--def", options.paths.list, "FILE", help); }
+  void list(const char *help) { value("--def", project->list, "FILE", help); }
 
-  void name() { value("--name", options.link.name, "NAME", "The LIBRARY name of a new list"); }
+  void name() { value("--name", project->libraryName, "NAME", "The LIBRARY name of a new list"); }
 
-  void selection() {
-    SelectionOptions &chosen = options.selection;
+  void selection(SelectionOptions &chosen) {
     flag("--all", chosen.all, "List all that a consumer could need");
     flag("--keep-inline", chosen.keepInline, "Like --all, with inline and template copies too");
     values("--include", chosen.include, "PATTERN",
@@ -103,36 +111,44 @@ public:
            "Leave out what a GNU version script makes local");
   }
 
-  void dryRun() {
-    flag("--dry-run", options.dryRun, "Write nothing, and show the change");
-    flag("--check", options.check, "Like --dry-run, and exit 1 if something would change");
+  void dryRun(bool &isDryRun) {
+    flag("--dry-run", isDryRun, "Write nothing, and show the change");
+    command.add_flag("--check", line.report.failsOnChange,
+                     "Like --dry-run, and exit 1 if something would change");
+    command.callback([&isDryRun, &report = line.report] { isDryRun |= report.failsOnChange; });
   }
 
-  void linker() {
-    value("--linker", options.link.linker, "PROGRAM", "link.exe or lld-link; found if not given");
-    values("--link-flag", options.link.flags, "ARG", "One more argument for the linker");
-    value("--out", options.link.outFolder, "DIR", "Write the new pair here, not over the old one");
-    flag("--bazel", options.bazel.relinks, "Relink by running Bazel, not by replaying its link");
+  void linker(RelinkOptions &relink) {
+    value("--linker", relink.linker, "PROGRAM", "link.exe or lld-link; found if not given");
+    values("--link-flag", relink.flags, "ARG", "One more argument for the linker");
+    value("--out", relink.outFolder, "DIR", "Write the new pair here, not over the old one");
+    flag("--bazel", project->bazel.relinks, "Relink by running Bazel, not by replaying its link");
   }
 
   void output() {
-    value("--format", options.format, "text|json|sarif", "The report's format")
+    value("--format", format, "text|json|sarif", "The report's format")
         ->check(CLI::IsMember({"text", "json", "sarif"}).description(""));
-    value("--fail-on", options.failOn, "error|warning|note|never",
+    value("--fail-on", failOn, "error|warning|note|never",
           "The least severity of a finding that makes the exit code 1")
         ->check(CLI::IsMember({"error", "warning", "note", "never"}).description(""));
-    values("--ignore", options.ignored, "ID", "Leave out the findings with this id")
-        ->delimiter(',');
-    flag("-v,--verbose", options.verbose, "Show every symbol and finding in full");
-    command.add_option("-j,--jobs", options.jobs, "Threads to use; one for each core by default")
+    values("--ignore", ignored, "ID", "Leave out the findings with this id")->delimiter(',');
+    flag("-v,--verbose", line.report.isVerbose, "Show every symbol and finding in full");
+    command.add_option("-j,--jobs", line.jobs, "Threads to use; one for each core by default")
         ->type_name("N");
   }
 
   CLI::App &command;
-  Options &options;
+  CommandLine &line;
+  std::vector<std::string> compilerFlags;
+  ProjectRequest *project = nullptr;
+  /// These three are as typed. See takeReportOptions.
+  std::string format = "text";
+  std::string failOn = "error";
+  std::vector<std::string> ignored;
 };
 
 void declareFix(Declarer &add) {
+  auto &request = add.start<FixRequest>();
   add.tensorflow();
   add.consumer();
   add.logs();
@@ -143,13 +159,14 @@ void declareFix(Declarer &add) {
   add.macro();
   add.list("The export list to create or extend");
   add.name();
-  add.flag("--repair", add.options.repair, "Also correct the entries that are already there");
-  add.dryRun();
-  add.flag("--relink", add.options.relink, "Go on to relink the DLL, and verify it");
-  add.linker();
+  add.flag("--repair", request.repairs, "Also correct the entries that are already there");
+  add.dryRun(request.isDryRun);
+  add.flag("--relink", request.relinks, "Go on to relink the DLL, and verify it");
+  add.linker(request.relink);
 }
 
 void declarePatch(Declarer &add) {
+  auto &request = add.start<PatchRequest>();
   add.tensorflow();
   add.consumer();
   add.logs();
@@ -159,50 +176,55 @@ void declarePatch(Declarer &add) {
   add.list("An export list to count as exported");
   add.headers();
   add.macro();
-  add.flag("--apply", add.options.apply, "Edit the headers, instead of printing a diff");
-  add.dryRun();
+  add.flag("--apply", request.applies, "Edit the headers, instead of printing a diff");
+  add.dryRun(request.isDryRun);
 }
 
 void declareRelink(Declarer &add) {
+  auto &request = add.start<RelinkRequest>();
   add.tensorflow();
   add.library();
   add.exports();
   add.list("The export list to link with; by default, the link's own");
   add.name();
-  add.flag("--dry-run", add.options.dryRun, "Show the link, and run nothing");
-  add.linker();
+  add.flag("--dry-run", request.isDryRun, "Show the link, and run nothing");
+  add.linker(request.relink);
 }
 
 void declareDef(Declarer &add) {
+  auto &request = add.start<DefRequest>();
   add.library();
-  add.selection();
+  add.selection(request.selection);
   add.headers();
   add.consumer();
   add.logs();
   add.list("The export list to write or bring up to date; by default, standard output");
   add.name();
-  add.dryRun();
+  add.dryRun(request.isDryRun);
 }
 
 void declareAudit(Declarer &add) {
-  add.operands("DLL", 1, "The DLL, or an EXE");
-  add.value("--implib", add.options.importLibrary, "FILE", "Its import library");
+  auto &request = add.start<AuditRequest>();
+  add.operand("DLL", request.image, "The DLL, or an EXE");
+  add.value("--implib", request.importLibrary, "FILE", "Its import library");
   add.list("Its export list");
   add.library();
   add.search();
   add.consumer("What uses it: objects, archives, EXEs and DLLs");
   add.headers();
-  add.value("--baseline", add.options.baseline, "FILE",
+  add.value("--baseline", request.baseline, "FILE",
             "An earlier release: its DLL, import library or export list");
-  add.value("--html", add.options.html, "FILE", "Also write the report as one web page");
+  add.value("--html", add.line.report.htmlFile, "FILE", "Also write the report as one web page");
 }
 
 void declareExports(Declarer &add) {
-  add.operands("FILE", -1, "A DLL, an EXE, an import library or an export list");
+  add.operand("FILE", add.start<ExportsRequest>().files,
+              "A DLL, an EXE, an import library or an export list");
 }
 
 void declareWhy(Declarer &add) {
-  add.operands("SYMBOL", 1, "Mangled, demangled, or a qualified name");
+  auto &request = add.start<WhyRequest>();
+  add.operand("SYMBOL", request.symbol, "Mangled, demangled, or a qualified name");
   add.tensorflow();
   add.consumer();
   add.logs();
@@ -210,7 +232,7 @@ void declareWhy(Declarer &add) {
   add.search();
   add.exports();
   add.headers();
-  add.selection();
+  add.selection(request.selection);
   add.list("An export list to count as exported");
 }
 
@@ -219,29 +241,27 @@ struct CommandEntry {
   const char *summary;
   const char *example;
   void (*declare)(Declarer &);
-  CommandFunction run;
 };
 
 constexpr CommandEntry commands[] = {
     {"fix", "Give each needed symbol a verdict, and add the missing exports to a list",
-     "defsmith fix --consumer x64/Debug --library build/mylib --def mylib.def --relink", declareFix,
-     runFix},
+     "defsmith fix --consumer x64/Debug --library build/mylib --def mylib.def --relink",
+     declareFix},
     {"patch", "Put the export macro on the declarations of the needed symbols",
      "defsmith patch --consumer app.obj --library build/mylib --header include --apply -- "
      "-Iinclude",
-     declarePatch, runPatch},
+     declarePatch},
     {"relink", "Relink a DLL and its import library with an export list, and verify them",
-     "defsmith relink --library build/mylib.rsp --def mylib.def", declareRelink, runRelink},
+     "defsmith relink --library build/mylib.rsp --def mylib.def", declareRelink},
     {"def", "Generate a whole export list",
      "defsmith def --all --library build/mylib --exclude \"mylib::detail::*\" --def mylib.def",
-     declareDef, runDef},
+     declareDef},
     {"audit", "Check a DLL against its import library, list, consumers, headers or last release",
-     "defsmith audit mylib.dll --implib mylib.lib --baseline released/mylib.dll", declareAudit,
-     runAudit},
+     "defsmith audit mylib.dll --implib mylib.lib --baseline released/mylib.dll", declareAudit},
     {"exports", "List what a DLL, an EXE, an import library or a .def exports",
-     "defsmith exports mylib.dll", declareExports, runExports},
+     "defsmith exports mylib.dll", declareExports},
     {"why", "Explain one symbol",
-     "defsmith why mylib::Open --consumer x64/Debug --library build/mylib", declareWhy, runWhy},
+     "defsmith why mylib::Open --consumer x64/Debug --library build/mylib", declareWhy},
 };
 
 // " Did you mean x?", if one of `known` is near enough.
@@ -279,22 +299,31 @@ Error checkLeftovers(const CLI::App &command) {
               command.get_name());
 }
 
-Error checkIgnoredIds(ArrayRef<std::string> ids) {
+Error takeReportOptions(const Declarer &typed, ReportOptions &options) {
+  options.format = typed.format == "json"    ? Format::Json
+                   : typed.format == "sarif" ? Format::Sarif
+                                             : Format::Text;
+  options.failOn.reset();
+  for (Severity severity : {Severity::Note, Severity::Warning, Severity::Error})
+    if (severityName(severity) == typed.failOn)
+      options.failOn = severity;
   std::vector<std::string> known;
   for (const FindingType &type : findingTypes())
     known.push_back(type.name.str());
-  for (const std::string &id : ids)
-    if (!llvm::is_contained(known, id))
+  for (const std::string &id : typed.ignored) {
+    auto found = llvm::find(known, id);
+    if (found == known.end())
       return fail("--ignore: '{}' is not the id of a finding.{}", id, suggestion(id, known));
+    options.ignored.push_back(findingTypes()[found - known.begin()].id);
+  }
   return Error::success();
 }
 
 } // namespace
 
-Expected<CommandFunction> parseCommandLine(ArrayRef<const char *> arguments, Options &options) {
+Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arguments) {
   const auto *dashes = llvm::find(arguments, StringRef("--"));
-  if (dashes != arguments.end())
-    options.compilerFlags.assign(dashes + 1, arguments.end());
+  std::vector<std::string> compilerFlags(dashes + (dashes != arguments.end()), arguments.end());
   arguments = {arguments.begin(), dashes};
   std::array<const char *, 3> help{};
   if (arguments.size() > 1 && llvm::is_contained<StringRef>({"help", "/?"}, arguments[1])) {
@@ -311,20 +340,19 @@ Expected<CommandFunction> parseCommandLine(ArrayRef<const char *> arguments, Opt
   app.get_formatter()->column_width(28);
   app.footer("Exit codes: 0 nothing is left to do; 1 something is left that the report names;\n"
              "2 bad usage, unreadable input, or a tool that could not run.");
-  CommandFunction run = nullptr;
+  CommandLine line;
+  std::optional<Declarer> declarer;
   std::string example;
   for (const CommandEntry &entry : commands) {
     CLI::App &command = *app.add_subcommand(entry.name, entry.summary);
     if (typed != entry.name)
       continue;
-    run = entry.run;
-    options.command = entry.name;
+
     // Not the footer: later versions of CLI11 would wrap it.
     example = fmt::format("Example:\n  {}\n", entry.example);
     command.allow_extras()->footer("");
-    Declarer declarer(command, options);
-    entry.declare(declarer);
-    declarer.output();
+    entry.declare(declarer.emplace(command, line, compilerFlags));
+    declarer->output();
   }
 
   try {
@@ -333,15 +361,17 @@ Expected<CommandFunction> parseCommandLine(ArrayRef<const char *> arguments, Opt
     std::ostringstream text;
     app.exit(request, text, text);
     llvm::outs() << text.str() << example;
-    return nullptr;
+    return std::nullopt;
   } catch (const CLI::ParseError &error) {
-    return fail("{}. See `defsmith {}--help`.", error.what(), run ? typed.str() + " " : "");
+    return fail("{}. See `defsmith {}--help`.", error.what(), declarer ? typed.str() + " " : "");
   }
-  if (!run)
+  if (!declarer)
     return fail("the command goes first. See `defsmith --help`.");
   TRY(checkLeftovers(*app.get_subcommands().front()));
-  TRY(checkIgnoredIds(options.ignored));
-  return run;
+  TRY(takeReportOptions(*declarer, line.report));
+  if (auto *fix = std::get_if<FixRequest>(&line.request))
+    fix->relinks |= fix->project.bazel.relinks;
+  return line;
 }
 
 } // namespace defsmith

@@ -1,10 +1,23 @@
 #pragma once
 
-#include "options.h"
+#include "commands/commands.h"
+#include "report/report.h"
 
 namespace defsmith {
 
-/// Returns the command to run, or null once it has printed the help or the version.
-Expected<CommandFunction> parseCommandLine(ArrayRef<const char *> arguments, Options &options);
+struct CommandLine {
+  std::variant<FixRequest, PatchRequest, RelinkRequest, DefRequest, AuditRequest, ExportsRequest,
+               WhyRequest>
+      request;
+  ReportOptions report;
+  /// Zero means one thread for each core.
+  unsigned jobs = 0;
+};
+
+/// Nothing once it has printed the help or the version.
+Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arguments);
+
+/// Fails on options that do not go together, or are too few, before any other program has run.
+Error checkUsage(const CommandLine &line);
 
 } // namespace defsmith

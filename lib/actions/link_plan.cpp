@@ -1,0 +1,183 @@
+#include "actions/link_plan.h"
+
+#include "actions/linker.h"
+#include "actions/visual_studio.h"
+#include "link/export_file.h"
+#include "link/object_set.h"
+#include "support/path.h"
+#include "symbol/c_runtime.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <map>
+
+namespace defsmith {
+namespace {
+
+// A guessed name must never cost the user a file: mylib.lib may be the static library itself.
+Error checkReplaceable(const Module &dll, const std::string &path, ExportSource kind) {
+  if (!hasContent(path) || isSameFile(path, dll.exportFile(kind)))
+    return Error::success();
+  std::optional<ExportFile> old = llvm::expectedToOptional(readExportFile(path));
+  if (old && old->table.source == kind)
+    return Error::success();
+  return fail(Msg::OutputIsOtherFile, path, kind == ExportSource::Image ? "DLL" : "import library");
+}
+
+// Leaves out the options that name outputs, and works out where the PDB goes.
+void takeArguments(ArrayRef<std::string> arguments, LinkPlan &plan) {
+  StringRef folder = plan.linker.folder;
+  for (const std::string &argument : arguments) {
+    std::optional<LinkerOption> option = asLinkerOption(argument);
+    if (option && option->name == "debug")
+      plan.pdb = option->value.equals_insensitive("none") ? ""
+                 : plan.pdb.empty()                       ? withExtension(plan.dll, "pdb")
+                                                          : plan.pdb;
+    if (!option || !llvm::is_contained<StringRef>({"out", "implib", "def", "pdb", "ilk", "map",
+                                                   "incremental", "manifestfile", "ltcgout"},
+                                                  option->name))
+      plan.linker.arguments.push_back(argument);
+  }
+  for (const std::string &argument : arguments)
+    if (auto option = asLinkerOption(argument);
+        option && option->name == "pdb" && !plan.pdb.empty())
+      plan.pdb = findIgnoringCase(folder, option->value).value_or(joinPath(folder, option->value));
+}
+
+// As the user wrote it, unless the linker runs elsewhere or would take it for something else.
+std::string asLinkerInput(StringRef path, const LinkPlan &plan) {
+  bool isPlain = plan.linker.folder.empty() && !path.starts_with("-") && !path.starts_with("@");
+  return isPlain ? path.str() : absolutePath(path);
+}
+
+// The files that were given beside the argument file, or without one.
+void addOtherFiles(const Module &dll, LinkPlan &plan) {
+  std::set<std::string> replayed;
+  if (dll.link)
+    for (const LinkInput &input : dll.link->inputs)
+      replayed.insert(input.path);
+  for (const InputFile &file : dll.inputs.files) {
+    bool isLinkable = file.contents == Contents::Objects ||
+                      file.contents == Contents::ImportLibrary || file.kind == FileKind::Resource;
+    if (isLinkable && !replayed.contains(file.path))
+      plan.linker.arguments.push_back(asLinkerInput(file.path, plan));
+  }
+}
+
+// The entry point comes from the C runtime. Objects that ask for no runtime have none.
+Expected<bool> lacksEntryPoint(const Module &dll, const LinkPlan &plan) {
+  if (hasLinkerOption(plan.linker.arguments, "entry") ||
+      hasLinkerOption(plan.linker.arguments, "noentry"))
+    return false;
+  if (dll.outputs.previous)
+    return !dll.outputs.previous->hasEntryPoint;
+  TRY_SET(std::vector<Hit> entryPoints,
+          ObjectSet(dll).search([](StringRef name) { return name.contains("DllMain"); }));
+  return entryPoints.empty() && dll.runtime.library.empty() &&
+         llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode));
+}
+
+// A build names the system's libraries in its options. Without those, the old DLL shows which.
+void addSystemLibraries(const Image &old, std::vector<std::string> folders, LinkPlan &plan) {
+  llvm::append_range(folders, foldersOfLibVariable());
+  std::set<std::string> libraries;
+  for (const Import &import : old.imports)
+    libraries.insert(StringRef(withExtension(import.module, "lib")).lower());
+  for (const std::string &library : libraries)
+    if (isSystemLibrary(library) && library != "msvcrt.lib" &&
+        llvm::any_of(folders, [&](StringRef folder) {
+          return findIgnoringCase(folder, library).has_value();
+        }))
+      plan.linker.arguments.push_back("/DEFAULTLIB:" + library);
+}
+
+LinkerKind linkerFor(const FileSet &library) {
+  LinkerKind kind = LinkerKind::Either;
+  for (const InputFile &file : library.files) {
+    for (const ArchiveMember &member : file.archive.members) {
+      if (member.kind == FileKind::LtcgObject)
+        kind = LinkerKind::Microsoft;
+      if (member.kind == FileKind::Bitcode)
+        kind = LinkerKind::Lld;
+    }
+  }
+  return kind;
+}
+
+// Consumers may link with other copies of the import library, which must not go stale.
+void addCopiesAndLists(const Module &dll, LinkPlan &plan) {
+  for (const ExportTable &table : dll.exports) {
+    if (table.source == ExportSource::ImportLibrary &&
+        !isSameFile(table.path, plan.importLibrary) && isSameModule(table.module, dll.name) &&
+        !llvm::is_contained(plan.importLibraryCopies, table.path))
+      plan.importLibraryCopies.push_back(table.path);
+    if (table.source == ExportSource::List && table.path != dll.list.path) {
+      bool isTheLinks = dll.link && isSameFile(table.path, dll.link->list);
+      plan.otherLists.insert(isTheLinks ? plan.otherLists.begin() : plan.otherLists.end(),
+                             table.path);
+    }
+  }
+}
+
+LinkPlan planOutputs(const Module &dll) {
+  LinkPlan plan{.module = &dll,
+                .dll = dll.outputs.image,
+                .importLibrary = dll.outputs.importLibrary,
+                .dropped = dll.list.formerEntries};
+  if (!dll.outputs.importLibraryCopy.empty())
+    plan.importLibraryCopies = {dll.outputs.importLibraryCopy};
+  return plan;
+}
+
+} // namespace
+
+Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
+  TRY_SET(std::string linker, findLinker(options.linker, linkerFor(dll.inputs)));
+  if (dll.outputs.doubt)
+    return makeError(*dll.outputs.doubt);
+  LinkPlan plan = planOutputs(dll);
+  const std::optional<Image> &old = dll.outputs.previous;
+  if (old ? !old->isDll : StringRef(plan.dll).ends_with_insensitive(".exe"))
+    return fail("{}: is a program, and defsmith relinks only DLLs", plan.dll);
+  addCopiesAndLists(dll, plan);
+
+  plan.linker = {
+      {linker, "/NOLOGO", "/DLL", "/INCREMENTAL:NO", "/MACHINE:" + machineName(dll.machine).str()}};
+  std::vector<std::string> arguments;
+  if (dll.link) {
+    plan.linker.folder = dll.link->folder;
+    plan.linker.environment = dll.link->environment;
+    arguments = dll.link->arguments;
+  }
+  llvm::append_range(arguments, options.flags);
+  takeArguments(arguments, plan);
+  addOtherFiles(dll, plan);
+  plan.isGuessed = !dll.link || dll.link->output.empty() || dll.link->lacksOptions;
+  std::vector<std::string> folders = visualStudioLibraryFolders(dll.machine);
+  if (plan.isGuessed && old)
+    addSystemLibraries(*old, folders, plan);
+  TRY_SET(bool noEntry, lacksEntryPoint(dll, plan));
+  if (noEntry)
+    plan.linker.arguments.emplace_back("/NOENTRY");
+  for (const std::string &folder : folders)
+    plan.linker.arguments.push_back("/LIBPATH:" + folder);
+
+  if (!options.outFolder.empty()) {
+    for (std::string *output : {&plan.dll, &plan.importLibrary, &plan.pdb})
+      if (!output->empty())
+        *output = joinPath(options.outFolder, fileNameOf(*output));
+    plan.importLibraryCopies.clear();
+  }
+  TRY(checkReplaceable(dll, plan.dll, ExportSource::Image));
+  TRY(checkReplaceable(dll, plan.importLibrary, ExportSource::ImportLibrary));
+  return plan;
+}
+
+LinkPlan planBuild(const Module &dll) {
+  LinkPlan plan = planOutputs(dll);
+  plan.build = dll.target->command;
+  return plan;
+}
+
+} // namespace defsmith

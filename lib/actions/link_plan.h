@@ -1,0 +1,24 @@
+// The link to run: the build's own where its arguments are known, or else one of the given objects.
+
+#pragma once
+
+#include "model/plan.h"
+
+namespace defsmith {
+
+struct RelinkOptions {
+  /// Found if empty.
+  std::string linker;
+  /// More arguments for the linker.
+  std::vector<std::string> flags;
+  /// Where to write the new DLL and import library, instead of over the old ones.
+  std::string outFolder;
+};
+
+/// Replays the DLL's link with defsmith's choice of list and outputs.
+Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options);
+
+/// Has the DLL's build system link it. The DLL must have a target with a command.
+LinkPlan planBuild(const Module &dll);
+
+} // namespace defsmith

@@ -1,0 +1,113 @@
+#include "actions/losses.h"
+
+#include "link/linked_members.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+namespace defsmith {
+
+std::vector<const Export *> lostExports(const Image &old, const Image &linked,
+                                        const std::set<std::string> &dropped) {
+  llvm::DenseSet<StringRef> names;
+  std::set<uint32_t> namelessOrdinals;
+  for (const Export &entry : linked.table.exports) {
+    names.insert(entry.name);
+    if (entry.noName)
+      namelessOrdinals.insert(*entry.ordinal);
+  }
+  std::vector<const Export *> lost;
+  for (const Export &entry : old.table.exports)
+    if (entry.noName ? !namelessOrdinals.contains(*entry.ordinal)
+                     : !names.contains(entry.name) && !dropped.contains(entry.name))
+      lost.push_back(&entry);
+  return lost;
+}
+
+Expected<std::vector<std::string>> entriesToKeep(const Module &dll, ArrayRef<const Export *> lost,
+                                                 StringRef list) {
+  if (lost.empty())
+    return std::vector<std::string>();
+  llvm::StringMap<const Export *> byName;
+  for (const Export *entry : lost)
+    byName[entry->name] = entry;
+  auto entryFor = [&](StringRef name) -> const Export * {
+    for (StringRef spelling : exportSpellings(name, dll.machine))
+      if (const Export *entry = byName.lookup(spelling))
+        return entry;
+    return nullptr;
+  };
+  TRY_SET(auto hits, ObjectSet(dll).search([&](StringRef name) { return entryFor(name); }));
+  llvm::DenseSet<const Export *> defined;
+  for (const Hit &hit : hits)
+    defined.insert(entryFor(hit.name));
+
+  TRY_SET(ExportList linked, parseExportList(list));
+  std::set<uint32_t> taken{0};
+  for (const ListEntry &entry : linked.entries)
+    taken.insert(entry.ordinal.value_or(0));
+  std::vector<std::string> entries;
+  for (const Export *entry : lost) {
+    bool forwards = canBeListed(entry->forwarder);
+    if (!canBeListed(entry->name) || !(forwards || defined.contains(entry)))
+      continue;
+    std::string &text = entries.emplace_back(formatEntry(entry->name, false));
+    if (forwards)
+      text += "=" + formatEntry(entry->forwarder, false);
+    if (*entry->ordinal <= 0xFFFF && taken.insert(*entry->ordinal).second)
+      text += fmt::format(" @{}", *entry->ordinal);
+    if (entry->kind == SymbolKind::Data)
+      text += " DATA";
+  }
+  return entries;
+}
+
+std::optional<Message> findLosses(const Image &old, const Image &linked,
+                                  const std::set<std::string> &dropped) {
+  std::vector<std::string> names;
+  for (const Export *entry : lostExports(old, linked, dropped))
+    names.push_back(entry->noName ? fmt::format("@{}", *entry->ordinal) : entry->name);
+  bool losesResources = old.hasResources && !linked.hasResources;
+  if (names.empty())
+    return losesResources ? std::optional<Message>(Msg::LostResources) : std::nullopt;
+  return Message(losesResources ? Msg::LostExportsAndResources : Msg::LostExports, names.size(),
+                 names);
+}
+
+Error reportLeftOutInitialisers(const LinkPlan &plan, const ExportTable &linked,
+                                Diagnostics &diagnostics) {
+  const Module &dll = *plan.module;
+  if (hasLinkerOption(plan.linker.arguments, "wholearchive") ||
+      (dll.link && !dll.link->output.empty()))
+    return Error::success();
+
+  ObjectSet library(dll);
+  std::vector<ObjectId> members = library.all();
+  llvm::erase_if(members, [&](ObjectId id) { return library.fileOf(id).isAlwaysLinked(); });
+  if (members.empty())
+    return Error::success();
+  std::vector<std::string> exported;
+  exported.reserve(linked.exports.size());
+  for (const Export &entry : linked.exports)
+    exported.push_back(objectSpelling(entry.name, dll.machine));
+  TRY_SET(NameIndex index, NameIndex::build(library));
+  TRY_SET(std::set<ObjectId> before, linkedMembers(dll, index));
+  TRY_SET(std::set<ObjectId> pulled, membersPulledBy(library, index, exported, before));
+
+  std::vector<Reference> leftOut;
+  for (ObjectId id : members) {
+    if (before.contains(id) || pulled.contains(id))
+      continue;
+    TRY_SET(ObjectHeader header, library.headerOf(id));
+    if (header.hasInitialisers)
+      leftOut.push_back({library.refOf(id)});
+  }
+  if (!leftOut.empty())
+    diagnostics.add({.id = FindingId::UnlinkedInitialiser,
+                     .message = {Msg::InitialisersLeftOut, leftOut, leftOut.front().from.file},
+                     .file = plan.dll});
+  return Error::success();
+}
+
+} // namespace defsmith

@@ -1,0 +1,188 @@
+#include "actions/relink.h"
+
+#include "actions/linker.h"
+#include "actions/losses.h"
+#include "support/parallel.h"
+#include "support/path.h"
+#include "support/write_file.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace defsmith {
+namespace {
+
+// One list with the entries of all. Where two have a name, the user's entry wins. The statements
+// come from the list that the build links with, so that the DLL keeps its name.
+Expected<std::string> mergeLists(const LinkPlan &plan, const ExportList &own) {
+  std::vector<ExportList> lists;
+  for (const std::string &path : plan.otherLists) {
+    TRY_SET(lists.emplace_back(), readExportList(path));
+  }
+  if (lists.empty() && own.exportsEnd)
+    return own.text.content;
+
+  ListEdit overridden{.remove = plan.dropped};
+  for (const ListEntry &entry : own.entries)
+    overridden.remove.insert(entry.name);
+  std::string merged;
+  if (!lists.empty()) {
+    TRY_SET(merged, editExportList(lists.front().text.content, overridden));
+    for (const ListEntry &entry : lists.front().entries)
+      overridden.remove.insert(entry.name);
+  }
+  merged += "\nEXPORTS\n";
+  auto append = [&](const ExportList &list, const ListEntry &entry) {
+    merged += StringRef(list.text.content).slice(entry.whole.begin, entry.whole.end);
+    merged += '\n';
+  };
+  for (const ListEntry &entry : own.entries)
+    append(own, entry);
+  for (const ExportList &list : llvm::drop_begin(lists, std::min<size_t>(1, lists.size())))
+    for (const ListEntry &entry : list.entries)
+      if (overridden.remove.insert(entry.name).second)
+        append(list, entry);
+  return merged;
+}
+
+// One link into a scratch folder.
+class StagedLink {
+public:
+  StagedLink(const LinkPlan &plan, StringRef scratch)
+      : plan(plan), scratch(scratch), dll(staged(plan.dll)),
+        importLibrary(staged(plan.importLibrary)), pdb(staged(plan.pdb)) {}
+
+  // Nothing if the linker failed.
+  Expected<std::optional<LinkedPair>> run(StringRef list, Diagnostics &diagnostics) const {
+    std::string listFile = joinPath(scratch, "exports.def");
+    Command command = plan.linker;
+    std::vector<std::string> arguments = ArrayRef(command.arguments).drop_front();
+    arguments.insert(arguments.end(),
+                     {"/DEF:" + listFile, "/OUT:" + dll, "/IMPLIB:" + importLibrary});
+    if (!plan.pdb.empty()) {
+      arguments.push_back("/PDB:" + pdb);
+      // In front, so that the build's own choice wins.
+      arguments.insert(arguments.begin(), "/PDBALTPATH:" + absolutePath(plan.pdb));
+    }
+    std::string responseFile = joinPath(scratch, "link.rsp");
+    TRY_SET(std::string response, formatResponseFile(arguments));
+    TRY(replaceFiles({{listFile, list}, {responseFile, response}}));
+
+    command.arguments = {command.arguments.front(), "@" + responseFile};
+    CommandResult result;
+    TRY(forEachInParallel(1, "Linking", [&](size_t) -> Error {
+      TRY_SET(result, runCommand(command));
+      return Error::success();
+    }));
+    if (result.exitCode == 0 && pathExists(dll) && pathExists(importLibrary))
+      return readLinkedPair(dll, importLibrary);
+    diagnostics.add(
+        {.id = FindingId::RelinkFailed,
+         .message = {result.exitCode != 0 ? Msg::LinkerFailed : Msg::LinkerWroteNoPair,
+                     fileNameOf(command.arguments.front()), std::to_string(result.exitCode)},
+         .file = plan.dll,
+         .quote = result.output + result.errors});
+    return std::nullopt;
+  }
+
+  // The DLL goes first: it is the one that a running program may hold, and a new DLL still serves
+  // the old import library.
+  Error install() const {
+    std::vector<std::pair<std::string, std::string>> moves{{dll, plan.dll},
+                                                           {importLibrary, plan.importLibrary}};
+    for (const std::string &copy : plan.importLibraryCopies)
+      moves.emplace_back(importLibrary, copy);
+    if (!plan.pdb.empty() && pathExists(pdb))
+      moves.emplace_back(pdb, plan.pdb);
+    std::vector<FileBytes> contents;
+    std::vector<FileWrite> writes;
+    for (const auto &[from, to] : moves) {
+      TRY_SET(contents.emplace_back(), mapFile(from));
+      writes.push_back({to, contents.back()->getBuffer()});
+    }
+    return replaceFiles(writes);
+  }
+
+private:
+  // Under its final name, which the linker writes into both files.
+  std::string staged(StringRef path) const { return joinPath(scratch, fileNameOf(path)); }
+
+  const LinkPlan &plan;
+  std::string scratch;
+  std::string dll;
+  std::string importLibrary;
+  std::string pdb;
+};
+
+} // namespace
+
+Expected<std::optional<LinkedPair>> replayLink(const LinkPlan &plan, const ExportList &list,
+                                               Diagnostics &diagnostics) {
+  const Module &dll = *plan.module;
+  const std::optional<Image> &old = dll.outputs.previous;
+  TRY_SET(std::string merged, mergeLists(plan, list));
+  TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
+  StagedLink link(plan, scratch.path());
+  TRY_SET(std::optional<LinkedPair> pair, link.run(merged, diagnostics));
+
+  if (pair && old && plan.keepsOldExports) {
+    TRY_SET(auto kept, entriesToKeep(dll, lostExports(*old, pair->dll, plan.dropped), merged));
+    if (!kept.empty()) {
+      diagnostics.note(dll.link && dll.link->lacksOptions ? Msg::KeptExportsOfUnreadList
+                                                          : Msg::KeptUnlistedExports,
+                       kept.size(), kept);
+      TRY_SET(pair, link.run(merged + "\nEXPORTS\n" + llvm::join(kept, "\n") + "\n", diagnostics));
+    }
+  }
+  if (!pair)
+    return std::nullopt;
+
+  std::vector<Finding> problems = verifyPair(*pair, list.entries, plan);
+  std::optional<Message> losses = old ? findLosses(*old, pair->dll, plan.dropped) : std::nullopt;
+  // The build's own link would lose the same. One that was only pieced together may be at fault.
+  if (losses && plan.keepsOldExports && plan.isGuessed && plan.dll == dll.outputs.image)
+    problems.push_back({.id = FindingId::RemovedExport,
+                        .message = *losses,
+                        .more = {Msg::GiveWholeLink},
+                        .file = plan.dll});
+  if (!problems.empty()) {
+    llvm::append_range(diagnostics.findings, problems);
+    diagnostics.add(
+        {.id = FindingId::RelinkFailed, .message = Msg::NewPairFailedCheck, .file = plan.dll});
+    return std::nullopt;
+  }
+  if (old)
+    TRY(reportLeftOutInitialisers(plan, pair->dll.table, diagnostics));
+  TRY(link.install());
+  if (losses)
+    diagnostics.notes.push_back(*losses);
+  return pair;
+}
+
+Expected<std::optional<LinkedPair>> runBuild(const LinkPlan &plan, const ExportList &list,
+                                             Diagnostics &diagnostics) {
+  TRY_SET(CommandResult result, runCommand(*plan.build));
+  auto failed = [&](Msg id, const std::string &fact) {
+    diagnostics.add({.id = FindingId::RelinkFailed,
+                     .message = {id, displayCommand(plan.build->arguments), fact},
+                     .file = plan.dll});
+    return std::nullopt;
+  };
+  if (result.exitCode != 0)
+    return failed(Msg::BuildFailed, std::to_string(result.exitCode));
+
+  std::optional<LinkedPair> pair;
+  for (const std::string &importLibrary :
+       llvm::concat<const std::string>(plan.importLibraryCopies, ArrayRef(plan.importLibrary))) {
+    if (!pathExists(plan.dll) || !pathExists(importLibrary))
+      return failed(Msg::BuildWroteNoPair, importLibrary);
+    TRY_SET(pair, readLinkedPair(plan.dll, importLibrary));
+    std::vector<Finding> problems = verifyPair(*pair, list.entries, plan);
+    llvm::append_range(diagnostics.findings, problems);
+    if (!problems.empty())
+      return failed(Msg::BuiltPairFailedCheck, importLibrary);
+  }
+  return pair;
+}
+
+} // namespace defsmith

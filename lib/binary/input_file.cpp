@@ -1,0 +1,160 @@
+#include "binary/input_file.h"
+
+#include "support/parallel.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/Support/Path.h>
+
+namespace defsmith {
+namespace {
+
+// Linux allows a process 65,530 mappings. Each call gets this many, and copies the rest.
+constexpr size_t mostMappedFiles = 12'000;
+
+// Members that use no C++ library say little of the runtime, so a few are asked.
+constexpr size_t membersToSample = 4;
+
+void learnBuild(const ObjectHeader &header, InputFile &file) {
+  if (file.machine == Machine::Unknown)
+    file.machine = header.machine;
+  if (!file.runtime.isEnforced && !header.directives.runtime.library.empty())
+    file.runtime = header.directives.runtime;
+}
+
+Error readAllMembers(InputFile &file) {
+  ArrayRef<ArchiveMember> members = file.archive.members;
+  file.objects.resize(members.size());
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (!isObject(members[i].kind))
+      continue;
+    TRY_SET(file.objects[i], inFile(file.nameOf(i), readObject(members[i].bytes)));
+    learnBuild(file.objects[i], file);
+  }
+  return Error::success();
+}
+
+Error openObject(InputFile &file) {
+  file.archive.members = {{.bytes = file.bytes->getBuffer(), .kind = file.kind}};
+  TRY(readAllMembers(file));
+  ObjectRole role = file.objects.front().role;
+  bool isOwnCode = role == ObjectRole::Ordinary || role == ObjectRole::Opaque;
+  file.contents = isOwnCode ? Contents::Objects : Contents::NoSymbols;
+  return Error::success();
+}
+
+// Reads the first members' headers, or all of them in an archive that holds imports.
+Error sampleMembers(InputFile &file) {
+  ArrayRef<ArchiveMember> members = file.archive.members;
+  auto markImport = [&](size_t member) {
+    file.isImport.resize(members.size());
+    file.isImport[member] = true;
+  };
+  for (size_t i = 0; i < members.size(); ++i)
+    if (members[i].kind == FileKind::ShortImport)
+      markImport(i);
+
+  for (size_t i = 0, sampled = 0; i < members.size(); ++i) {
+    bool knowsEnough = file.runtime.isEnforced || sampled >= membersToSample;
+    if (knowsEnough && file.isImport.empty())
+      break;
+    if (!isObject(members[i].kind))
+      continue;
+    ++sampled;
+    TRY_SET(ObjectHeader header, inFile(file.nameOf(i), readObjectHeader(members[i].bytes)));
+    learnBuild(header, file);
+    // An object for no machine only makes one name an alias of another, as import libraries do.
+    if (header.role == ObjectRole::ImportStub ||
+        (header.machine == Machine::Unknown && !file.isImport.empty()))
+      markImport(i);
+  }
+  return Error::success();
+}
+
+// An archive may hold other things too, but not under an object's name.
+bool isUnreadableObject(const ArchiveMember &member) {
+  bool isUnknown = member.kind == FileKind::Other || member.kind == FileKind::Empty ||
+                   member.kind == FileKind::Text;
+  StringRef name = member.name;
+  return member.kind == FileKind::Elf || member.kind == FileKind::MachO ||
+         (isUnknown && (name.ends_with_insensitive(".obj") || name.ends_with(".o")));
+}
+
+Error openArchive(InputFile &file) {
+  TRY_SET(file.archive, inFile(file.path, readArchive(file.bytes->getBuffer(), file.path)));
+  ArrayRef<ArchiveMember> members = file.archive.members;
+  if (const auto *member = llvm::find_if(members, isUnreadableObject); member != members.end()) {
+    bool isOfWindows =
+        member->kind != FileKind::Elf && member->kind != FileKind::MachO &&
+        llvm::any_of(members, [](const ArchiveMember &other) { return isObject(other.kind); });
+    return isOfWindows ? fail("{}: damaged: it {}", file.nameOf(member - members.begin()),
+                              describeFile(member->kind))
+                       : Error::success();
+  }
+  TRY(sampleMembers(file));
+  if (!file.archive.index)
+    TRY(readAllMembers(file));
+
+  bool hasOwnCode = llvm::any_of(llvm::seq(members.size()), [&](size_t i) {
+    return isObject(members[i].kind) && !file.memberIsImport(i);
+  });
+  file.contents = hasOwnCode               ? Contents::Objects
+                  : !file.isImport.empty() ? Contents::ImportLibrary
+                                           : Contents::NoSymbols;
+  return Error::success();
+}
+
+Error openImage(InputFile &file) {
+  TRY_SET(file.image, inFile(file.path, readImage(file.bytes->getBuffer(), file.path)));
+  file.contents = Contents::Image;
+  file.machine = file.image->table.machine;
+  file.runtime = runtimeOf(*file.image);
+  return Error::success();
+}
+
+Error open(InputFile &file, bool mayMap) {
+  // A folder also holds large files of other kinds, such as PDBs, which are not worth a copy.
+  if (!mayMap) {
+    TRY_SET(std::string start, readFileStart(file.path, bytesToIdentify));
+    file.kind = identifyFile(start);
+    if (!isObject(file.kind) && file.kind != FileKind::Archive && file.kind != FileKind::Image)
+      return Error::success();
+  }
+  TRY_SET(file.bytes, mayMap ? mapFile(file.path) : copyFile(file.path));
+  file.kind = identifyFile(file.bytes->getBuffer());
+  if (isObject(file.kind))
+    return openObject(file);
+  if (file.kind == FileKind::Archive)
+    return openArchive(file);
+  if (file.kind == FileKind::Resource)
+    file.contents = Contents::NoSymbols;
+  Error error = file.kind == FileKind::Image ? openImage(file) : Error::success();
+  // Windows cannot replace a DLL that is mapped.
+  file.bytes.reset();
+  return error;
+}
+
+} // namespace
+
+ObjectRef InputFile::refOf(size_t member) const {
+  StringRef name = archive.members[member].name;
+  return {path, llvm::sys::path::filename(name, llvm::sys::path::Style::windows).str()};
+}
+
+Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths) {
+  std::vector<InputFile> files(paths.size());
+  TRY(forEachInParallel(paths.size(), "Opening files", [&](size_t i) {
+    static_cast<InputPath &>(files[i]) = paths[i];
+    return open(files[i], /*mayMap=*/i < mostMappedFiles);
+  }));
+  return files;
+}
+
+std::string whyNotAnInput(const InputFile &file) {
+  auto member = llvm::find_if(file.archive.members, isUnreadableObject);
+  if (member == file.archive.members.end())
+    return describeFile(file.kind).str();
+  return fmt::format("holds {}, which {}", member->name, describeFile(member->kind));
+}
+
+} // namespace defsmith

@@ -1,0 +1,77 @@
+// One file of a build, opened far enough to know what it is and what it was built for.
+
+#pragma once
+
+#include "binary/archive.h"
+#include "binary/image.h"
+#include "binary/object.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace defsmith {
+
+/// A loose object, or a member of an archive.
+struct ObjectRef {
+  std::string file;
+  /// Without its folder; empty for a loose object.
+  std::string member;
+
+  /// `a.obj` or `a.lib(a.obj)`, as linkers print it.
+  std::string text() const { return member.empty() ? file : fmt::format("{}({})", file, member); }
+  auto operator<=>(const ObjectRef &) const = default;
+};
+
+enum class Contents {
+  /// An object, or an archive of them.
+  Objects,
+  ImportLibrary,
+  Image,
+  /// An .exp or a resource: a linker takes it, but it defines nothing to export.
+  NoSymbols,
+  NotForWindows,
+};
+
+/// A path, and how the user came to give it.
+struct InputPath {
+  std::string path;
+  /// The folder that it was found in; empty if it was named.
+  std::string folder;
+  bool isWholeArchive = false;
+};
+
+struct InputFile : InputPath {
+  FileKind kind = FileKind::Other;
+  Contents contents = Contents::NotForWindows;
+  Machine machine = Machine::Unknown;
+  Runtime runtime;
+
+  FileBytes bytes;
+  /// A loose object is held as an archive of one member.
+  Archive archive;
+  /// For each member, whether it stands for an import. Empty if none does.
+  std::vector<bool> isImport;
+  /// Each member's symbols, if there is no index to search instead.
+  std::vector<Object> objects;
+  std::optional<Image> image;
+
+  bool isLooseObject() const { return isObject(kind); }
+  /// A link takes all of it, needed or not.
+  bool isAlwaysLinked() const { return isLooseObject() || isWholeArchive; }
+  bool memberIsImport(size_t member) const { return !isImport.empty() && isImport[member]; }
+
+  ObjectRef refOf(size_t member) const;
+  std::string nameOf(size_t member) const { return refOf(member).text(); }
+  /// Whether any member was compiled with /GL.
+  bool hasLtcgCode() const {
+    return llvm::any_of(archive.members,
+                        [](auto &one) { return one.kind == FileKind::LtcgObject; });
+  }
+};
+
+/// Opens the files in parallel. Only a file that is of a Windows kind and damaged is an error.
+Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths);
+
+/// "is an ELF file, ...", for a file that is NotForWindows.
+std::string whyNotAnInput(const InputFile &file);
+
+} // namespace defsmith

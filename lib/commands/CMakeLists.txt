@@ -1,0 +1,1 @@
+defsmith_library(commands USES actions audit discover generate)

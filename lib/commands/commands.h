@@ -1,0 +1,127 @@
+// Each command is a function from a constant request to a result. It prints nothing, and knows
+// nothing of the command line: lib/report words the result and gives the exit code.
+//
+// A failed command has written nothing. If writing itself fails half way, the result says so.
+
+#pragma once
+
+#include "actions/apply.h"
+#include "actions/link_plan.h"
+#include "audit/audit.h"
+#include "diagnose/diagnose.h"
+#include "generate/regenerate.h"
+
+namespace defsmith {
+
+/// What the commands that work on a project have in common.
+struct ProjectResult {
+  Project project;
+  Diagnostics diagnostics;
+  Diagnosis diagnosis;
+  Plan plan;
+  /// Absent if the plan was not to be carried out.
+  std::optional<Applied> applied;
+
+  bool hasWritten(const std::string &path) const {
+    return applied && applied->written.contains(path);
+  }
+};
+
+struct FixRequest {
+  ProjectRequest project;
+  /// Also correct the entries that the list has already.
+  bool repairs = false;
+  bool relinks = false;
+  RelinkOptions relink;
+  bool isDryRun = false;
+};
+
+struct FixResult : ProjectResult {
+  /// The change to the list, even if there is no list to make it in.
+  ListEdit edit;
+  /// The faults of the list that `edit` mends.
+  std::vector<Finding> repairs;
+  /// How many exports the DLL has with `edit`. Past the limit, nothing is planned.
+  size_t exportCount = 0;
+  /// The DLL or its import library lacks something that the edited list has.
+  bool isOutOfDate = false;
+  /// Marks for the variables that need dllimport. `fix` shows this patch and never applies it.
+  std::optional<HeaderPatch> offeredPatch;
+};
+
+Expected<FixResult> fix(const FixRequest &request);
+
+struct PatchRequest {
+  ProjectRequest project;
+  bool applies = false;
+  bool isDryRun = false;
+};
+
+/// The plan has a header patch, and nothing else.
+Expected<ProjectResult> patch(const PatchRequest &request);
+
+struct RelinkRequest {
+  ProjectRequest project;
+  RelinkOptions relink;
+  bool isDryRun = false;
+};
+
+/// The plan has one link.
+Expected<ProjectResult> relink(const RelinkRequest &request);
+
+struct DefRequest {
+  ProjectRequest project;
+  SelectionOptions selection;
+  bool isDryRun = false;
+};
+
+/// Why `def` writes no list. These hold even if the finding behind them is ignored.
+enum class DefRefusal { TooManyExports, MachinesDiffer, UnparsedHeader, OnlyMismatches };
+
+struct DefResult : ProjectResult {
+  Selection selection;
+  Regeneration list;
+  /// Without one, the plan has the list's new bytes, under an empty path if it has no file.
+  std::optional<DefRefusal> refusal;
+};
+
+Expected<DefResult> def(const DefRequest &request);
+
+/// With nothing to say what is needed, the other options can only mean to refine the whole list.
+SelectionOptions withAllImplied(SelectionOptions selection, const ProjectRequest &project);
+
+struct WhyRequest {
+  ProjectRequest project;
+  /// Mangled, demangled, or a qualified name.
+  std::string symbol;
+  SelectionOptions selection;
+};
+
+struct WhyResult : ProjectResult {
+  /// What `def` would make of the symbols; absent without the library's objects.
+  std::optional<Selection> selection;
+};
+
+Expected<WhyResult> why(const WhyRequest &request);
+
+struct AuditRequest {
+  ProjectRequest project;
+  std::string image;
+  std::string importLibrary;
+  std::string baseline;
+};
+
+struct AuditResult {
+  Diagnostics diagnostics;
+  Audit audit;
+};
+
+Expected<AuditResult> audit(const AuditRequest &request);
+
+struct ExportsRequest {
+  std::vector<std::string> files;
+};
+
+Expected<std::vector<ExportTable>> exports(const ExportsRequest &request);
+
+} // namespace defsmith

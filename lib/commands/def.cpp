@@ -1,0 +1,70 @@
+// def: generate a whole export list.
+
+#include "commands/commands.h"
+
+namespace defsmith {
+namespace {
+
+Error checkAllIsReadable(const Module &dll) {
+  ObjectSet library(dll);
+  std::vector<std::string> opaque;
+  for (ObjectId id : library.opaqueObjects())
+    opaque.push_back(library.nameOf(id));
+  return opaque.empty() ? Error::success() : fail(Msg::ListWouldBeShort, opaque);
+}
+
+std::optional<DefRefusal> refusalOf(const Dependency &use, const DefResult &result) {
+  const Diagnosis &diagnosis = result.diagnosis;
+  auto isWantedMismatch = [&](const Resolution &symbol) {
+    return symbol.verdict == Verdict::Mismatch &&
+           (symbol.need.isNeededByConsumer() ||
+            result.selection.filter->apply(symbol.need.name, use.consumer.machine).passes);
+  };
+  if (result.list.exports.size() > exportLimit)
+    return DefRefusal::TooManyExports;
+  if (machinesDiffer(use.consumer, use.dll))
+    return DefRefusal::MachinesDiffer;
+  if (diagnosis.headers && !diagnosis.headers->failures.empty())
+    return DefRefusal::UnparsedHeader;
+  if (result.list.entries == 0 && llvm::any_of(diagnosis.symbols, isWantedMismatch))
+    return DefRefusal::OnlyMismatches;
+  return std::nullopt;
+}
+
+} // namespace
+
+SelectionOptions withAllImplied(SelectionOptions selection, const ProjectRequest &project) {
+  selection.all |= selection.keepInline || !project.saysWhatIsNeeded();
+  return selection;
+}
+
+Expected<DefResult> def(const DefRequest &request) {
+  DefResult result;
+  Diagnostics &diagnostics = result.diagnostics;
+  TRY_SET(result.project, discoverProject(request.project, {.regeneratesList = true}, diagnostics));
+  Dependency use = dependencyOf(result.project);
+  const Module &dll = use.dll;
+  TRY(checkAllIsReadable(dll));
+
+  TRY_SET(Demand demand, collectConsumerDemand(use, diagnostics));
+  // The new list is the cure for those.
+  demand.staleEntries.clear();
+  if (!dll.headers.paths.empty())
+    TRY(addHeaderDemand(dll, demand, diagnostics));
+  TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
+
+  TRY_SET(result.selection, selectNames(dll, withAllImplied(request.selection, request.project),
+                                        result.diagnosis.symbols));
+  TRY_SET(result.list, planRegeneration(use, result.selection, diagnostics));
+  TRY(checkRegeneration(dll, result.selection, result.list, diagnostics));
+  result.refusal = refusalOf(use, result);
+  if (result.refusal)
+    return result;
+
+  TRY_SET(result.plan.lists.emplace_back(), planListChange(dll.list, result.list.edit));
+  if (!request.isDryRun && !dll.list.path.empty())
+    result.applied = applyPlan(result.plan, diagnostics);
+  return result;
+}
+
+} // namespace defsmith

@@ -1,0 +1,176 @@
+// fix: give each needed symbol a verdict, add the missing entries to the list, and perhaps relink.
+// `fix`, at the end of this file, names the passes. Every pass but the last only reads, so an input
+// that cannot be read or a linker that cannot be found leaves all files as they were.
+
+#include "commands/commands.h"
+#include "diagnose/export_limit.h"
+#include "link/new_entries.h"
+#include "support/path.h"
+
+namespace defsmith {
+namespace {
+
+// In a list that came with the library, an entry that this consumer does not need is no fault of
+// the user's, and is not for a repair to change, unless it breaks the DLL's link.
+ListCheck withoutUpstreamFaults(const Diagnosis &diagnosis, const Module &dll,
+                                Diagnostics &diagnostics) {
+  ListCheck faults = diagnosis.list;
+  if (!dll.list.isUpstream)
+    return faults;
+  llvm::DenseSet<StringRef> exported;
+  for (const ExportTable &table : dll.exports)
+    if (table.source == ExportSource::Image)
+      for (const Export &entry : table.exports)
+        exported.insert(entry.name);
+  llvm::DenseSet<StringRef> needed;
+  for (const Resolution &symbol : diagnosis.symbols)
+    needed.insert(symbol.need.name);
+  size_t count = std::erase_if(faults.findings, [&](const Finding &finding) {
+    std::string name = listSpelling(finding.symbol, dll.machine).str();
+    bool breaksLink = finding.id == FindingId::StaleEntry && !exported.contains(name);
+    if (breaksLink || needed.contains(finding.symbol))
+      return false;
+    faults.repair.remove.erase(name);
+    faults.repair.retag.erase(name);
+    faults.repair.rename.erase(name);
+    return true;
+  });
+  if (count > 0)
+    diagnostics.note(Msg::UpstreamEntriesLeft, counted(count, "entry", "entries"),
+                     shortPath(dll.list.path));
+  return faults;
+}
+
+std::set<std::string> namesDroppedBy(const ListEdit &edit) {
+  std::set<std::string> dropped = edit.remove;
+  for (const auto &renamed : edit.rename)
+    dropped.insert(renamed.first);
+  return dropped;
+}
+
+std::vector<StringRef> exportsAfter(const Diagnosis &diagnosis, const ListEdit &edit) {
+  llvm::DenseSet<StringRef> names(diagnosis.exported.begin(), diagnosis.exported.end());
+  for (const std::string &name : namesDroppedBy(edit))
+    names.erase(name);
+  for (const auto &renamed : edit.rename)
+    names.insert(renamed.second);
+  for (const auto &added : edit.add)
+    names.insert(added.first);
+  return {names.begin(), names.end()};
+}
+
+bool isToBeLinked(const Resolution &symbol) { return symbol.needsEntry || symbol.awaitsRelink; }
+
+void chooseEntries(const FixRequest &request, const Module &dll, FixResult &result) {
+  const Diagnosis &diagnosis = result.diagnosis;
+  ListCheck faults = withoutUpstreamFaults(diagnosis, dll, result.diagnostics);
+  if (request.repairs)
+    result.edit = faults.repair;
+  for (const Resolution &symbol : diagnosis.symbols) {
+    std::string name = listSpelling(symbol.need.name, dll.machine).str();
+    // A stale alias holds the name until it is repaired.
+    if (symbol.needsEntry && (request.repairs || !faults.repair.remove.contains(name)))
+      result.edit.add[name] = symbol.kind == SymbolKind::Data;
+  }
+  result.isOutOfDate = !result.edit.empty() || diagnosis.listIsAhead ||
+                       llvm::any_of(diagnosis.symbols, isToBeLinked);
+
+  std::vector<StringRef> exports = exportsAfter(diagnosis, result.edit);
+  result.exportCount = exports.size();
+  if (std::optional<Finding> limit = checkExportLimit(exports, dll.list.path))
+    result.diagnostics.add(std::move(*limit));
+  for (Finding &fault : faults.findings) {
+    bool isMended = request.repairs && fault.repair && exports.size() <= exportLimit;
+    (isMended ? result.repairs : result.diagnostics.findings).push_back(std::move(fault));
+  }
+}
+
+Error planListEdits(const Module &dll, FixResult &result) {
+  if (result.exportCount > exportLimit || dll.list.path.empty())
+    return Error::success();
+  if (!result.edit.empty()) {
+    TRY_SET(result.plan.lists.emplace_back(), planListChange(dll.list, result.edit));
+  }
+  bool hasEntries = !result.edit.add.empty() || !dll.list.content.entries.empty();
+  return hasEntries ? planWiring(dll.list, result.plan) : Error::success();
+}
+
+Error planRelink(const FixRequest &request, const Module &dll, FixResult &result) {
+  if (!request.relinks || request.isDryRun || machinesDiffer(result.project.consumer(), dll))
+    return Error::success();
+  TRY_SET(LinkPlan link,
+          request.project.bazel.relinks ? planBuild(dll) : planReplay(dll, request.relink));
+  bool outputsExist = pathExists(link.dll) && llvm::all_of(link.importLibraryCopies, pathExists);
+  bool listWillExist = dll.list.bytes || !result.plan.lists.empty();
+  if (result.exportCount > exportLimit || !listWillExist || (outputsExist && !result.isOutOfDate))
+    return Error::success();
+
+  link.dropped.merge(namesDroppedBy(result.edit));
+  link.keepsOldExports = true;
+  for (const Resolution &symbol : result.diagnosis.symbols) {
+    bool kindMatters =
+        symbol.needsEntry || (symbol.awaitsRelink && symbol.need.hasDirectReference());
+    if (symbol.needsEntry || symbol.verdict == Verdict::Exported)
+      link.expected.push_back({symbol.need.name, kindMatters ? symbol.kind : SymbolKind::Unknown});
+  }
+  result.plan.links.push_back(std::move(link));
+  return Error::success();
+}
+
+Error checkNewEntries(const Module &dll, FixResult &result) {
+  std::vector<std::string> added;
+  std::vector<std::string> weak;
+  for (const Resolution &symbol : result.diagnosis.symbols) {
+    if (symbol.needsEntry)
+      added.push_back(symbol.need.name);
+    if (isToBeLinked(symbol) && symbol.definition && symbol.definition->isWeakExternal)
+      weak.push_back(symbol.need.name);
+  }
+  reportWeakEntries(dll, weak, result.diagnostics);
+  // A relink shows by itself whether the new members link.
+  if (!result.plan.links.empty())
+    return Error::success();
+  return checkNewMembers(dll, added, Msg::DropFromList, result.diagnostics);
+}
+
+void offerHeaderPatch(FixResult &result) {
+  std::vector<std::string> variables;
+  for (const Resolution &symbol : result.diagnosis.symbols)
+    if (symbol.verdict == Verdict::NeedsDllimport && symbol.evidence.declaration)
+      variables.push_back(symbol.need.name);
+  if (variables.empty())
+    return;
+  // The patch is an extra. The verdicts stand without it.
+  if (Expected<HeaderPatch> patch = planPatch(*result.diagnosis.headers, variables))
+    result.offeredPatch = std::move(*patch);
+  else
+    result.diagnostics.note(Msg::NoPatchOffered, messageOf(patch.takeError()));
+}
+
+} // namespace
+
+Expected<FixResult> fix(const FixRequest &request) {
+  FixResult result;
+  Diagnostics &diagnostics = result.diagnostics;
+  Intent intent{.searchesBuildTree = true,
+                .extendsList = true,
+                .relinks = request.relinks,
+                .isDryRun = request.isDryRun};
+
+  TRY_SET(result.project, discoverProject(request.project, intent, diagnostics));
+  Dependency use = dependencyOf(result.project);
+  TRY_SET(Demand demand, collectDemand(use, diagnostics));
+  TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
+
+  chooseEntries(request, use.dll, result);
+  TRY(planListEdits(use.dll, result));
+  TRY(planRelink(request, use.dll, result));
+  TRY(checkNewEntries(use.dll, result));
+  offerHeaderPatch(result);
+
+  if (!request.isDryRun)
+    result.applied = applyPlan(result.plan, diagnostics);
+  return result;
+}
+
+} // namespace defsmith

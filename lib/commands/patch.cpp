@@ -1,0 +1,115 @@
+// patch: put the export macro on the declarations of the needed symbols.
+
+#include "commands/commands.h"
+#include "link/linked_members.h"
+#include "support/path.h"
+#include "symbol/demangle.h"
+
+namespace defsmith {
+namespace {
+
+using SymbolsByName = std::map<std::string, const Resolution *>;
+
+// A mark on what the library does not define would only turn one link error into another.
+bool wantsMark(const Resolution &symbol, const Module &dll) {
+  if (symbol.verdict == Verdict::Unverified)
+    return !symbol.need.name.empty() && !symbol.need.isDamaged &&
+           (!dll.hasObjects() || symbol.definition);
+  return llvm::is_contained({Verdict::AddExport, Verdict::NeedsDllimport, Verdict::NotLinked},
+                            symbol.verdict);
+}
+
+/// The names that have the macro or gain it, in one object that does not export them today.
+struct UnexportedNames {
+  std::vector<std::string> marked;
+  std::vector<std::string> alreadyMarked;
+};
+
+// Nothing if only archives were given, which does not show how they are linked.
+Expected<std::optional<std::set<ObjectRef>>> linkedObjects(const Module &dll) {
+  if (!dll.link && llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::isAlwaysLinked)))
+    return std::nullopt;
+  TRY_SET(std::set<ObjectId> ids, linkedMembers(dll));
+  std::set<ObjectRef> objects;
+  for (ObjectId id : ids)
+    objects.insert(ObjectSet(dll).refOf(id));
+  return objects;
+}
+
+// A mark exports only through an object that was compiled with it, and that the link takes in.
+Error checkMarksTakeEffect(const HeaderPatch &patch, const SymbolsByName &symbols,
+                           const Module &dll, Diagnostics &diagnostics) {
+  std::map<ObjectRef, UnexportedNames> byObject;
+  for (const PatchedSymbol &patched : patch.symbols) {
+    const Resolution &symbol = *symbols.at(patched.name);
+    if (!patched.hasMark() || !symbol.needsEntry)
+      continue;
+    UnexportedNames &names = byObject[symbol.definition->object];
+    (patched.outcome == PatchOutcome::Marked ? names.marked : names.alreadyMarked)
+        .push_back(qualifiedName(patched.name, dll.machine));
+    // An instance of a template is a COMDAT. A strong definition is a specialisation, which does
+    // not inherit the template's mark.
+    if (patched.isOnTemplate && symbol.definition->linkage == Linkage::Strong)
+      diagnostics.add({.id = FindingId::Unpatched,
+                       .message = {Msg::UndeclaredSpecialisation, symbol.definition->object.text(),
+                                   demangle(patched.name)},
+                       .symbol = patched.name,
+                       .file = shortPath(patched.place.file),
+                       .line = patched.place.line});
+  }
+
+  std::optional<std::set<ObjectRef>> linked;
+  if (llvm::any_of(byObject, [](auto &entry) { return !entry.first.member.empty(); })) {
+    TRY_SET(linked, linkedObjects(dll));
+    if (!linked)
+      diagnostics.note(Msg::MembersNotChecked);
+  }
+  for (auto &[object, names] : byObject) {
+    if (linked && !linked->contains(object)) {
+      llvm::append_range(names.marked, names.alreadyMarked);
+      diagnostics.add(
+          {.id = FindingId::Unpatched,
+           .message = {Msg::MarkedMemberNotLinked, object.text(), names.marked, object.file},
+           .file = object.file});
+    } else if (!names.alreadyMarked.empty()) {
+      // Only a warning: this is also how things stand between a patch and the next build.
+      diagnostics.add({.id = FindingId::Unpatched,
+                       .message = {Msg::MarkNotCompiledIn, names.alreadyMarked, object.text()},
+                       .file = object.file,
+                       .severity = Severity::Warning});
+    }
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Expected<ProjectResult> patch(const PatchRequest &request) {
+  ProjectResult result;
+  Diagnostics &diagnostics = result.diagnostics;
+  TRY_SET(result.project,
+          discoverProject(request.project, {.searchesBuildTree = true, .patchesHeaders = true},
+                          diagnostics));
+  Dependency use = dependencyOf(result.project);
+  TRY_SET(Demand demand, collectDemand(use, diagnostics));
+  TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
+
+  // With nothing to look up, no header has been read, and the report still counts them.
+  std::optional<ParsedHeaders> &headers = result.diagnosis.headers;
+  if (!headers) {
+    TRY_SET(headers, parseHeaders(use.dll.headers, {}));
+  }
+  SymbolsByName symbols;
+  for (const Resolution &symbol : result.diagnosis.symbols)
+    if (wantsMark(symbol, use.dll))
+      symbols[symbol.need.name] = &symbol;
+  TRY_SET(result.plan.headerPatch,
+          planPatch(*headers, llvm::to_vector(llvm::make_first_range(symbols))));
+  TRY(checkMarksTakeEffect(*result.plan.headerPatch, symbols, use.dll, diagnostics));
+
+  if (request.applies && !request.isDryRun && result.plan.headerPatch->canBeApplied())
+    result.applied = applyPlan(result.plan, diagnostics);
+  return result;
+}
+
+} // namespace defsmith

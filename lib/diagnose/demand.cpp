@@ -1,0 +1,119 @@
+#include "diagnose/demand.h"
+
+namespace defsmith {
+namespace {
+
+// Linkers print a member as `a.lib(b.obj)`. Both names may hold brackets of their own.
+ObjectRef parseLoggedObject(StringRef text) {
+  int depth = 0;
+  for (size_t at = text.size(); text.ends_with(")") && at-- > 1;) {
+    depth += (text[at] == ')') - (text[at] == '(');
+    if (depth == 0)
+      return {text.take_front(at).str(), text.slice(at + 1, text.size() - 1).str()};
+  }
+  return {text.str()};
+}
+
+Finding findingFor(const LoggedFault &fault, StringRef log) {
+  auto finding = [&](FindingId id, Msg message) {
+    return Finding{.id = id,
+                   .message = {message,
+                               fault.file.empty() ? Message() : Message(Msg::InFile, fault.file),
+                               fault.detail.empty() ? "" : ": " + fault.detail},
+                   .file = log.str(),
+                   .line = fault.line,
+                   .severity = Severity::Error};
+  };
+  switch (fault.kind) {
+  case LoggedFault::Kind::RuntimeMismatch:
+    return finding(FindingId::RuntimeMismatch, Msg::LoggedOtherRuntime);
+  case LoggedFault::Kind::MachineMismatch:
+    return finding(FindingId::MachineMismatch, Msg::LoggedOtherMachine);
+  case LoggedFault::Kind::ExportLimit:
+    break;
+  }
+  return finding(FindingId::ExportLimit, Msg::LoggedExportLimit);
+}
+
+void addLoggedSymbol(const LoggedSymbol &symbol, const LinkLog &log, Demand &demand) {
+  StringRef key = symbol.name.empty() ? symbol.text : symbol.name;
+  if (symbol.fromExportList) {
+    demand.staleEntries.emplace_back(key, SourceLine{log.path, symbol.line});
+    return;
+  }
+  NeededSymbol &need = demand[key];
+  for (const std::string &origin : symbol.origins)
+    need.references.push_back({parseLoggedObject(origin), !symbol.imported});
+  if (symbol.origins.empty())
+    need.references.push_back({{log.path}, !symbol.imported});
+  need.name = symbol.name;
+  need.loggedText = symbol.text;
+  need.isFromLog = true;
+  need.isInferred = false;
+  need.isRecovered |= symbol.recovered;
+  need.isDamaged |= symbol.damaged;
+}
+
+void reportGaps(const LinkLog &log, Diagnostics &diagnostics) {
+  bool saysNothing = log.symbols.empty() && log.faults.empty() && !log.gaps.otherErrors.empty();
+  if (log.incomplete || saysNothing)
+    diagnostics.add({.id = FindingId::IncompleteLog,
+                     .message = log.incomplete ? Msg::LogIsIncomplete : Msg::LogHasNoSymbols,
+                     .file = log.path});
+}
+
+} // namespace
+
+NeededSymbol &Demand::operator[](StringRef name) {
+  auto found = needs.find(std::string_view(name));
+  if (found == needs.end())
+    found = needs.emplace(name, NeededSymbol{.name = name.str()}).first;
+  return found->second;
+}
+
+NeededSymbol &Demand::add(StringRef name, Reference reference) {
+  NeededSymbol &need = (*this)[name];
+  need.references.push_back(std::move(reference));
+  return need;
+}
+
+std::vector<NeededSymbol> Demand::take() {
+  std::vector<NeededSymbol> sorted;
+  for (auto &[name, need] : std::exchange(needs, {})) {
+    llvm::sort(need.references);
+    need.references.erase(llvm::unique(need.references), need.references.end());
+    sorted.push_back(std::move(need));
+  }
+  return sorted;
+}
+
+Expected<Demand> collectConsumerDemand(const Dependency &use, Diagnostics &diagnostics) {
+  Demand demand;
+  TRY(addObjectDemand(use, demand, diagnostics));
+  for (const LinkLog &log : use.project.logs) {
+    for (const LoggedSymbol &symbol : log.symbols)
+      addLoggedSymbol(symbol, log, demand);
+    for (const LoggedFault &fault : log.faults)
+      diagnostics.add(findingFor(fault, log.path));
+    for (const std::string &note : log.notes)
+      diagnostics.note(Msg::Verbatim, note);
+    // The objects, where they are given, show all that the log leaves out.
+    if (use.consumer.inputs.files.empty())
+      reportGaps(log, diagnostics);
+  }
+  return demand;
+}
+
+bool headersAreTheDemand(const Dependency &use) {
+  return !use.dll.headers.paths.empty() && use.consumer.inputs.files.empty() &&
+         use.project.logs.empty();
+}
+
+Expected<Demand> collectDemand(const Dependency &use, Diagnostics &diagnostics) {
+  TRY_SET(Demand demand, collectConsumerDemand(use, diagnostics));
+  if (headersAreTheDemand(use))
+    TRY(addHeaderDemand(use.dll, demand, diagnostics));
+  return demand;
+}
+
+} // namespace defsmith

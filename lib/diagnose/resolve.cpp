@@ -1,0 +1,263 @@
+// The order of the questions is the precedence of the evidence. A name that is exported needs
+// nothing else; a definition in the link beats one outside it; any definition beats a twin; and
+// what a namespace or a header suggests counts only if nothing defines anything like the name.
+
+#include "diagnose/resolve.h"
+
+#include "symbol/demangle.h"
+#include "symbol/ownership.h"
+
+namespace defsmith {
+namespace {
+
+// The first type that one declaration calls a class and the other a struct; empty if none shows.
+std::string typeWithOtherTag(const NeededSymbol &wanted, const SymbolDefinition &twin) {
+  Tokens ours = tokenize(demangledText(wanted));
+  Tokens theirs = tokenize(demangle(twin.name));
+  for (size_t i = 0; i + 1 < std::min(ours.size(), theirs.size()); ++i) {
+    if (ours[i] != theirs[i] && isTypeTag(ours[i])) {
+      ArrayRef<std::string> name = ArrayRef(ours).take_front(skipQualifiedName(ours, i + 1));
+      return llvm::join(identifiersOf(name.drop_front(i + 1)), "::");
+    }
+  }
+  return "";
+}
+
+class Resolver {
+public:
+  Resolver(Resolution &result, const Module &consumer, const Module &dll)
+      : result(result), need(result.need), evidence(result.evidence), consumer(consumer), dll(dll) {
+  }
+
+  void decide() {
+    result.definition = evidence.definition;
+    result.kind = evidence.definition ? evidence.definition->kind : evidence.exported.kind;
+    if (result.kind == SymbolKind::Unknown && need.isCalled)
+      result.kind = SymbolKind::Code;
+
+    if (need.isDamaged)
+      return giveShared(Verdict::Unverified, Msg::NameIsDamaged);
+    if (evidence.isRuntime)
+      return foreign(Msg::OfRuntime);
+    if (machinesDiffer(consumer, dll) && !evidence.twins.empty())
+      return mismatch();
+    if (isExported())
+      return exported();
+    if (!evidence.otherLibrary.empty())
+      return foreign(
+          {need.isFromLog ? Msg::OfUnlinkedLibrary : Msg::OfOtherLibrary, evidence.otherLibrary});
+    if (!need.importedFrom.empty())
+      return foreign({Msg::ImportedFromOtherDll, need.importedFrom});
+    if (evidence.definition)
+      return defined(*evidence.definition);
+    return notDefined();
+  }
+
+private:
+  void give(Verdict verdict, Message reason) {
+    result.verdict = verdict;
+    result.reason = std::move(reason);
+    // A log shows that the link failed on this name, however well things look from here.
+    bool looksSettled = verdict == Verdict::Exported || verdict == Verdict::Foreign;
+    result.needsUserAction |= looksSettled ? need.isFromLog : verdict != Verdict::AddExport;
+  }
+
+  void giveShared(Verdict verdict, Message reason) {
+    result.sharesCure = true;
+    give(verdict, std::move(reason));
+  }
+
+  void foreign(Message reason) {
+    result.definition.reset();
+    giveShared(Verdict::Foreign, std::move(reason));
+  }
+
+  bool isExported() const {
+    const ExportState &state = evidence.exported;
+    if (dll.list.feedsLink && evidence.definition)
+      return state.inList || state.inDirective;
+    // An import library without the DLL behind it links, and then fails to load.
+    if (state.inImportLibrary && (state.inImage || dll.exportFile(ExportSource::Image).empty()))
+      return true;
+    if (evidence.definition || state.isAlias || !dll.hasObjects())
+      return state.inImage || state.inList || state.inDirective;
+    // An entry that nothing defines exports nothing, and `f` in a DLL may be `_f` or `_f@8`.
+    return state.inImage && dll.exportFile(ExportSource::ImportLibrary).empty() &&
+           (evidence.twins.empty() || isMsvcMangled(need.name) ||
+            isMsvcMangled(evidence.twins.front().definition.name));
+  }
+
+  bool isReadDirectly() const {
+    return result.kind == SymbolKind::Data && need.hasDirectReference();
+  }
+
+  void exported() {
+    const ExportState &state = evidence.exported;
+    StringRef image = dll.exportFile(ExportSource::Image);
+    StringRef importLibrary = dll.exportFile(ExportSource::ImportLibrary);
+    bool imageLacksIt = !image.empty() && !state.inImage;
+    bool importLibraryLacksIt = !importLibrary.empty() && !state.inImportLibrary;
+    result.awaitsRelink =
+        imageLacksIt || importLibraryLacksIt || (!state.inImage && !state.inImportLibrary);
+    if (result.kind == SymbolKind::ThreadLocal)
+      return give(Verdict::NotExportable, Msg::ThreadLocal);
+    if (isReadDirectly())
+      return needsDllimport();
+
+    if (result.kind == SymbolKind::Code && state.importKind == SymbolKind::Data &&
+        need.hasDirectReference()) {
+      result.needsUserAction = true;
+      result.awaitsRelink = !state.isDataInOtherList;
+      return giveShared(
+          Verdict::Exported,
+          {state.isDataInOtherList ? Msg::FunctionIsDataInBuildsList : Msg::FunctionIsDataInList,
+           importLibrary});
+    }
+    if (state.inImage && importLibraryLacksIt) {
+      result.needsUserAction = true;
+      return giveShared(Verdict::Exported, {Msg::ImportLibraryIsStale, image, importLibrary});
+    }
+    if (imageLacksIt || importLibraryLacksIt)
+      return giveShared(Verdict::Exported,
+                        {Msg::BuiltBeforeExport, state.file, imageLacksIt ? image : importLibrary});
+    giveShared(Verdict::Exported,
+               {need.isFromLog ? Msg::ExportedYetLogged : Msg::AlreadyExported, state.file});
+  }
+
+  void needsDllimport() {
+    std::vector<Reference> readers = need.references;
+    llvm::erase_if(readers, std::not_fn(&Reference::isDirect));
+    bool linksAnyway = evidence.exported.importKind == SymbolKind::Code;
+    give(Verdict::NeedsDllimport, {Msg::VariableReadDirectly, readers,
+                                   Message(linksAnyway ? Msg::ReadsGarbage : Msg::Nothing)});
+  }
+
+  void defined(const SymbolDefinition &definition) {
+    std::string object = definition.object.text();
+    StringRef spelling = listSpelling(definition.name, dll.machine);
+    if (definition.kind == SymbolKind::ThreadLocal)
+      return give(Verdict::NotExportable, Msg::ThreadLocal);
+    if (isDeletingDestructor(definition.name))
+      return give(Verdict::NotExportable, Msg::DeletingDestructor);
+    if (!canBeListed(spelling) || objectSpelling(spelling, dll.machine) != definition.name)
+      return give(Verdict::NotExportable, Msg::NameCannotBeListed);
+    if (evidence.conflict)
+      return giveShared(Verdict::Unverified,
+                        {Msg::DefinedAsCodeAndData, object, evidence.conflict->text()});
+    if (result.kind == SymbolKind::Unknown && need.hasDirectReference())
+      return giveShared(Verdict::Unverified, {Msg::KindIsUnknown, object});
+    result.needsEntry = true;
+    if (isReadDirectly())
+      return needsDllimport();
+    give(Verdict::AddExport, {Msg::DefinedNotExported, object});
+  }
+
+  Message mismatchReason(Cause cause) const {
+    switch (cause) {
+    case Cause::Machine:
+      return {Msg::MachineDiffers, machineName(consumer.machine), machineName(dll.machine)};
+    case Cause::ClassStruct: {
+      std::string type = typeWithOtherTag(need, evidence.twins.front().definition);
+      return {Msg::ClassOrStruct,
+              type.empty() ? Message(Msg::SomeType) : Message(Msg::Verbatim, type)};
+    }
+    case Cause::Access:
+      return Msg::AccessDiffers;
+    case Cause::InlineNamespace:
+      return Msg::VersionDiffers;
+    case Cause::StringView:
+      return Msg::StringViewDiffers;
+    case Cause::WcharT:
+      return Msg::WcharTDiffers;
+    case Cause::WindowsMacro:
+      return Msg::RenamedByWindowsMacro;
+    case Cause::Qualifier:
+      return Msg::QualifierDiffers;
+    case Cause::IntegerType:
+      return Msg::IntegerTypeDiffers;
+    case Cause::CallingConvention:
+      return Msg::ConventionDiffers;
+    case Cause::ExternC:
+      return need.name.empty() || isMsvcMangled(need.name) || isItaniumMangled(need.name)
+                 ? Msg::DefinedAsC
+                 : Msg::DefinedAsCxx;
+    case Cause::Abi:
+      return Msg::AbiDiffers;
+    case Cause::Signature:
+    case Cause::TemplateArguments:
+      break;
+    }
+    return Msg::SignatureDiffers;
+  }
+
+  void mismatch() {
+    Cause cause = evidence.twins.front().likeness.cause;
+    result.definition.reset();
+    result.candidateCount =
+        llvm::count_if(evidence.twins, [&](auto &twin) { return twin.likeness.cause == cause; });
+    if (machinesDiffer(consumer, dll))
+      cause = Cause::Machine;
+    if (cause == Cause::TemplateArguments)
+      return give(Verdict::NotInstantiated, Msg::OtherInstances);
+    result.cause = cause;
+    result.sharesCure = cause != Cause::Qualifier && cause != Cause::Signature;
+    give(Verdict::Mismatch, mismatchReason(cause));
+  }
+
+  void notLinked(const SymbolDefinition &outside) {
+    result.definition = outside;
+    result.kind = outside.kind;
+    std::string object = outside.object.text();
+    Message reason(Msg::FileNotLinked, object, outside.object.file);
+    if (!evidence.outsideLabel.empty() && dll.target)
+      reason = {Msg::LabelNotInTarget, object, evidence.outsideLabel,
+                dll.target->placeForDependency};
+    else if (!evidence.outsideLabel.empty())
+      reason = {Msg::LabelNotLinked, object, evidence.outsideLabel};
+    giveShared(Verdict::NotLinked, std::move(reason));
+  }
+
+  void notDefined() {
+    if (!dll.hasObjects() && evidence.headerOwner == HeaderOwner::OtherLibrary)
+      return foreign(Msg::NotInHeaders);
+    if (!dll.hasObjects())
+      return giveShared(Verdict::Unverified, Msg::NoLibrary);
+    if (!evidence.opaqueObject.empty())
+      return giveShared(Verdict::Unverified, {Msg::OnlyInLtcgObject, evidence.opaqueObject});
+    if (evidence.outside)
+      return notLinked(*evidence.outside);
+    if (evidence.internal) {
+      result.definition = evidence.internal;
+      result.kind = evidence.internal->kind;
+      return give(Verdict::NotExportable, {Msg::InternalLinkage, evidence.internal->object.text()});
+    }
+    if (!evidence.twins.empty())
+      return mismatch();
+    if (evidence.headerOwner == HeaderOwner::Library)
+      return giveShared(Verdict::Undefined, Msg::DeclaredNotDefined);
+    if (!shapeOf(need, consumer.machine))
+      return giveShared(Verdict::Unverified, Msg::OwnerIsUnknown);
+    if (evidence.ownedFamily.empty())
+      return foreign(Msg::OfOtherNamespace);
+    giveShared(Verdict::Undefined, {evidence.ownedFamily == globalFamily ? Msg::OtherGlobalsDefined
+                                                                         : Msg::FamilyDefined,
+                                    evidence.ownedFamily});
+  }
+
+  Resolution &result;
+  const NeededSymbol &need;
+  const Evidence &evidence;
+  const Module &consumer;
+  const Module &dll;
+};
+
+} // namespace
+
+Resolution resolve(NeededSymbol need, Evidence evidence, const Module &consumer,
+                   const Module &dll) {
+  Resolution result{std::move(need), std::move(evidence)};
+  Resolver(result, consumer, dll).decide();
+  return result;
+}
+
+} // namespace defsmith

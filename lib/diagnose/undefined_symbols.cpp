@@ -1,0 +1,188 @@
+#include "diagnose/undefined_symbols.h"
+
+#include "diagnose/families.h"
+#include "symbol/c_runtime.h"
+#include "symbol/erase_detail.h"
+#include "symbol/ownership.h"
+#include "symbol/twin_filter.h"
+#include "symbol/twin_index.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace defsmith {
+namespace {
+
+TwinFilter filterFor(ArrayRef<UndefinedSymbol> undefined, Machine machine) {
+  TwinFilter filter(machine);
+  for (const UndefinedSymbol &symbol : undefined)
+    filter.add(symbol.shape);
+  return filter;
+}
+
+// Sharing a name is weak evidence, so it must not have a more innocent explanation.
+bool isCredible(const SymbolDefinition &twin, Cause cause, const UndefinedSymbol &symbol,
+                const NeedsByName &needed, const Dependency &use) {
+  if (cause == Cause::TemplateArguments || machinesDiffer(use.consumer, use.dll))
+    return true;
+  // The consumer uses that overload too, so its headers declare both. Two objects may still have
+  // been compiled differently, but not one.
+  if (const NeededSymbol *other = needed.lookup(twin.name))
+    if (cause == Cause::Signature ||
+        llvm::any_of(symbol.need->references, [&](const Reference &reference) {
+          return std::ranges::binary_search(other->references, reference.from, {},
+                                            &Reference::from);
+        }))
+      return false;
+  if (cause != Cause::Signature)
+    return true;
+  // An inline overload is in the consumer's headers as well.
+  return twin.linkage != Linkage::Inline || llvm::is_contained(symbol.shape.name, "<");
+}
+
+// As mangled: `v2@api@@` for api::v2::Request::Clear. Empty if no scope is a version.
+std::string versionedScopeOf(const Shape &shape) {
+  Tokens scopes = identifiersOf(shape.name);
+  scopes.pop_back();
+  while (!scopes.empty() && !isVersionNamespace(scopes.back()))
+    scopes.pop_back();
+  return scopes.empty() ? "" : fmt::format("{}@@", llvm::join(llvm::reverse(scopes), "@"));
+}
+
+// A library that has both api::v1 and api::v2 was not built against another version. Gives the
+// versioned scope of `missing` if the library has names in it, and else an empty string.
+Expected<std::string> ownScopeInLibrary(const ObjectSet &library, const Shape &missing,
+                                        llvm::StringMap<bool> &known) {
+  std::string scope = versionedScopeOf(missing);
+  if (!scope.empty() && !known.contains(scope)) {
+    TRY_SET(std::vector<Hit> hits, library.search([&](StringRef name) {
+      return name.take_front(name.find("@@") + 2).ends_with(scope);
+    }));
+    known[scope] = !hits.empty();
+  }
+  return known.lookup(scope) ? scope : "";
+}
+
+// Returns the objects that hold twins.
+Expected<std::vector<ObjectId>>
+findTwins(const Dependency &use, ArrayRef<UndefinedSymbol> undefined, const NeedsByName &needed) {
+  const Module &dll = use.dll;
+  ObjectSet library(dll);
+  TwinFilter filter = filterFor(undefined, dll.machine);
+  TRY_SET(auto hits, library.search([&](StringRef name) { return filter.mayBeTwin(name); }));
+  // An inline function has a copy in many objects, and the first will do.
+  std::ranges::stable_sort(hits, {}, &Hit::name);
+  hits.erase(std::ranges::unique(hits, {}, &Hit::name).begin(), hits.end());
+  TwinIndex index(llvm::map_to_vector(hits, std::mem_fn(&Hit::name)), dll.machine);
+
+  std::vector<std::vector<TwinMatch>> matches;
+  std::vector<Hit> matched;
+  std::vector<std::optional<size_t>> placeInMatched(hits.size());
+  for (const UndefinedSymbol &symbol : undefined) {
+    for (const TwinMatch &match : matches.emplace_back(index.twinsOf(symbol.shape))) {
+      if (!placeInMatched[match.position] && !isRuntimeShape(*index.shapes()[match.position])) {
+        placeInMatched[match.position] = matched.size();
+        matched.push_back(hits[match.position]);
+      }
+    }
+  }
+  TRY_SET(std::vector<SymbolDefinition> definitions, library.locate(matched));
+
+  llvm::StringMap<bool> knownScopes;
+  for (auto [symbol, closestFirst] : llvm::zip(undefined, matches)) {
+    if (closestFirst.empty())
+      continue;
+    TRY_SET(std::string scope, ownScopeInLibrary(library, symbol.shape, knownScopes));
+    std::vector<Twin> &twins = symbol.evidence->twins;
+    for (auto [position, likeness] : closestFirst) {
+      if (!placeInMatched[position] || twins.size() == mostTwins)
+        continue;
+      const SymbolDefinition &twin = definitions[*placeInMatched[position]];
+      if (isCredible(twin, likeness.cause, symbol, needed, use) &&
+          (likeness.cause != Cause::InlineNamespace || StringRef(twin.name).contains(scope)))
+        twins.push_back({twin, likeness});
+    }
+  }
+  return objectsOf(matched);
+}
+
+// An index does not list what has internal linkage, so this opens each of the objects.
+Error findInternal(const Module &dll, ArrayRef<UndefinedSymbol> undefined, ArrayRef<ObjectId> ids) {
+  Machine machine = dll.machine;
+  ObjectSet library(dll);
+  TwinFilter filter = filterFor(undefined, machine);
+  std::multimap<uint64_t, size_t> byHash;
+  for (auto [index, symbol] : llvm::enumerate(undefined))
+    byHash.emplace(hashIgnoringLinkage(symbol.shape), index);
+  std::vector<std::vector<std::pair<size_t, SymbolDefinition>>> found(ids.size());
+  ObjectParts definitionsOnly{.references = false};
+  TRY(library.forEachObject(ids, definitionsOnly, [&](size_t position, const Object &object) {
+    for (const Definition &definition : object.definitions) {
+      // MSVC gives what is in an unnamed namespace an external symbol.
+      if (definition.linkage != Linkage::Internal && !definition.name.contains("?A0x"))
+        continue;
+      std::optional<Shape> shape =
+          filter.mayBeTwin(definition.name) ? shapeOfName(definition.name, machine) : std::nullopt;
+      if (!shape)
+        continue;
+      for (auto [hash, index] : llvm::make_range(byHash.equal_range(hashIgnoringLinkage(*shape))))
+        if (isInternalFormOf(undefined[index].shape, *shape))
+          found[position].emplace_back(index, library.definitionIn(ids[position], definition));
+    }
+  }));
+  for (auto &some : found)
+    for (auto &[index, definition] : some)
+      if (!undefined[index].evidence->internal)
+        undefined[index].evidence->internal = std::move(definition);
+  return Error::success();
+}
+
+} // namespace
+
+Error explainUndefined(const Dependency &use, std::vector<UndefinedSymbol> undefined,
+                       const NeedsByName &needed) {
+  const Module &dll = use.dll;
+  llvm::erase_if(undefined, [](const UndefinedSymbol &symbol) {
+    return symbol.shape.mangling == Mangling::C && !symbol.isEntry &&
+           isCommonSystemFunction(symbol.shape.name.front());
+  });
+  if (undefined.empty())
+    return Error::success();
+  TRY_SET(std::vector<ObjectId> nearTwins, findTwins(use, undefined, needed));
+  std::vector<UndefinedSymbol> withTwins = undefined;
+  llvm::erase_if(withTwins,
+                 [](const UndefinedSymbol &symbol) { return symbol.evidence->twins.empty(); });
+  TRY(findInternal(dll, withTwins, nearTwins));
+
+  llvm::erase_if(undefined,
+                 [](const UndefinedSymbol &symbol) { return !symbol.evidence->twins.empty(); });
+  std::set<std::string> families;
+  for (const UndefinedSymbol &symbol : undefined)
+    families.insert(familyOf(symbol.shape));
+  ObjectSet library(dll);
+  TRY_SET(std::set<std::string> owned, ownedFamilies(library, families, dll.machine));
+  for (const UndefinedSymbol &symbol : undefined)
+    if (std::string family = familyOf(symbol.shape); owned.contains(family))
+      symbol.evidence->ownedFamily = family;
+
+  // A C name that is imported, and has none of the library's prefixes, is another DLL's. That some
+  // object has a static function of that name says nothing.
+  llvm::erase_if(undefined, [](const UndefinedSymbol &symbol) {
+    return symbol.shape.mangling == Mangling::C && symbol.evidence->ownedFamily.empty() &&
+           !symbol.need->hasDirectReference();
+  });
+  // Every program calls the system, and that is no reason to open each member of each archive.
+  bool allLookLikeSystemNames = llvm::all_of(undefined, [](const UndefinedSymbol &symbol) {
+    return symbol.evidence->ownedFamily.empty() && looksLikeSystemName(symbol.shape);
+  });
+  std::vector<ObjectId> ids = library.all();
+  if (allLookLikeSystemNames)
+    llvm::erase_if(
+        ids, [&](ObjectId id) { return undefined.empty() || library.fileOf(id).archive.index; });
+  return findInternal(dll, undefined, ids);
+}
+
+} // namespace defsmith

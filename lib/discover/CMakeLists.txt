@@ -1,0 +1,1 @@
+defsmith_library(discover USES link tensorflow)

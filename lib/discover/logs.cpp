@@ -1,0 +1,119 @@
+#include "discover/logs.h"
+
+#include "symbol/decoration.h"
+#include "symbol/demangle.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace defsmith {
+namespace {
+
+bool is64Bit(Machine machine) {
+  return machine == Machine::X64 || machine == Machine::Arm64 || machine == Machine::Arm64EC;
+}
+
+// A name from a list or from an option is spelled as its author chose.
+bool isFromCompiler(const LoggedSymbol &symbol) {
+  return !symbol.damaged && !symbol.fromExportList && !symbol.spelledAsEntry &&
+         !llvm::is_contained(symbol.origins, "LINK");
+}
+
+std::optional<bool> isFor64Bits(const LoggedSymbol &symbol) {
+  StringRef name = symbol.name;
+  if (StringRef(tryDemangle(name).value_or(symbol.text)).contains(" __thiscall "))
+    return false;
+  if (isMsvcMangled(name))
+    return has64BitPointers(name);
+  CConvention convention = splitCName(name, Machine::X86).convention;
+  if (convention == CConvention::Stdcall || convention == CConvention::Fastcall)
+    return false;
+  return std::nullopt;
+}
+
+// Only x86 puts an underscore before a C name. That shows if the library has the other spelling,
+// and no name of the log speaks against it.
+Expected<Machine> machineByUnderscores(const LinkLog &log, const ObjectSet &library,
+                                       Machine libraryMachine) {
+  bool isX86Library = libraryMachine == Machine::X86;
+  NameSet logged;
+  NameSet identifiers;
+  for (const LoggedSymbol &symbol : log.symbols) {
+    if (!isFromCompiler(symbol) || symbol.name.empty() || isMsvcMangled(symbol.name))
+      continue;
+    if (isX86Library ? symbol.name.starts_with('_') || StringRef(symbol.name).contains('@')
+                     : !symbol.name.starts_with('_'))
+      return Machine::Unknown;
+    logged.insert(symbol.name);
+    identifiers.insert(StringRef(symbol.name).drop_front(!isX86Library));
+  }
+  if (logged.empty())
+    return Machine::Unknown;
+  TRY_SET(std::vector<Hit> hits, library.search([&](StringRef name) {
+    return !isMsvcMangled(name) &&
+           (logged.contains(name) ||
+            identifiers.contains(splitCName(name, libraryMachine).identifier));
+  }));
+  if (hits.empty() || llvm::any_of(hits, [&](const Hit &hit) { return logged.contains(hit.name); }))
+    return Machine::Unknown;
+  return isX86Library ? Machine::X64 : Machine::X86;
+}
+
+} // namespace
+
+Expected<BuildSettings> settingsOfLogs(ArrayRef<LinkLog> logs, const ObjectSet &library,
+                                       Machine libraryMachine) {
+  for (const LinkLog &log : logs) {
+    std::set<bool> widths;
+    for (const LoggedSymbol &symbol : log.symbols)
+      if (std::optional<bool> isWide = isFromCompiler(symbol) ? isFor64Bits(symbol) : std::nullopt)
+        widths.insert(*isWide);
+    // A log may be of several projects. Its names speak for the one that needs them.
+    for (const LoggedFault &fault : log.faults)
+      if (fault.linkMachine != Machine::Unknown && !widths.contains(!is64Bit(fault.linkMachine)))
+        return BuildSettings{fault.linkMachine, log.path};
+    if (libraryMachine != Machine::Unknown && widths.contains(is64Bit(libraryMachine)))
+      continue;
+    if (widths == std::set{false})
+      return BuildSettings{Machine::X86, log.path};
+    if (libraryMachine != Machine::Unknown && widths.contains(true))
+      return BuildSettings{Machine::X64, log.path};
+    TRY_SET(Machine machine, machineByUnderscores(log, library, libraryMachine));
+    if (machine != Machine::Unknown)
+      return BuildSettings{machine, log.path};
+  }
+  return BuildSettings();
+}
+
+Error recoverLoggedNames(Project &project) {
+  const Module &dll = project.dll();
+  Machine machine = project.consumer().machine;
+  // The search returns views, so the exports need a home in the objects' spelling.
+  std::vector<std::string> exported;
+  Error error = Error::success();
+  auto search = [&](NameTest test) {
+    std::vector<StringRef> names;
+    for (const FileSet *set : {&dll.inputs, &std::as_const(project.unlinked)}) {
+      Expected<std::vector<Hit>> hits = ObjectSet(set->files).search(test);
+      if (!hits)
+        error = llvm::joinErrors(std::move(error), hits.takeError());
+      else
+        llvm::append_range(names, llvm::map_range(*hits, std::mem_fn(&Hit::name)));
+    }
+    exported.clear();
+    for (const ExportTable &table : dll.exports)
+      if (table.source != ExportSource::List || !dll.hasObjects())
+        for (const Export &entry : table.exports)
+          exported.push_back(symbolOfExport(entry, table.source, machine));
+    llvm::append_range(names, llvm::make_filter_range(exported, test));
+    llvm::sort(names);
+    names.erase(llvm::unique(names), names.end());
+    return names;
+  };
+  for (LinkLog &log : project.logs)
+    recoverNames(log, machine, search);
+  return error;
+}
+
+} // namespace defsmith

@@ -1,0 +1,19 @@
+// What a log's own text leaves open, and the library's names can settle.
+
+#pragma once
+
+#include "discover/build_settings.h"
+#include "link/object_set.h"
+
+namespace defsmith {
+
+/// The machine that a failed link was for; unknown if nothing shows it. Names cannot tell x64 from
+/// ARM64.
+Expected<BuildSettings> settingsOfLogs(ArrayRef<LinkLog> logs, const ObjectSet &library,
+                                       Machine libraryMachine);
+
+/// Gives a name to each symbol that a log has only as text, or damaged, if one name of the project
+/// fits it.
+Error recoverLoggedNames(Project &project);
+
+} // namespace defsmith

@@ -1,0 +1,34 @@
+// The steps of discovery, in their order. Only the files of this folder use them.
+
+#pragma once
+
+#include "discover/project.h"
+#include "link/export_file.h"
+
+namespace defsmith {
+
+/// A project that is being put together.
+struct Discovery {
+  /// A copy of the request, in which a build tree is replaced by the paths that it stands for.
+  ProjectRequest paths;
+  Intent intent;
+  Diagnostics &diagnostics;
+  Project project{.modules = std::vector<Module>(2)};
+  Module &dll = project.modules[0];
+  Module &consumer = project.modules[1];
+};
+
+/// Takes the DLL's link, target and list from a Bazel tree or a TensorFlow checkout, if there is
+/// one.
+Error useBuildTree(Discovery &found);
+
+/// Opens the objects and archives, and gives each file to one module or set.
+Error openInputs(Discovery &found);
+
+/// Reads the list and the logs, narrows the folders to one build, and names the DLL's outputs.
+Error completeProject(Discovery &found, std::vector<ExportFile> exports);
+
+/// Sets `dll.outputs`, and takes the DLL's own import library out of its inputs.
+Error identifyOutputs(Module &dll);
+
+} // namespace defsmith

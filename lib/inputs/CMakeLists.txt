@@ -1,1 +1,0 @@
-defsmith_library(inputs USES binary buildtree deffile linklog resolve)

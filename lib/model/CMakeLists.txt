@@ -1,0 +1,1 @@
+defsmith_library(model USES binary buildtree deffile headers linklog)

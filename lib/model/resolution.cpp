@@ -1,0 +1,26 @@
+#include "model/resolution.h"
+
+#include "symbol/demangle.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace defsmith {
+
+std::string demangledText(const NeededSymbol &need) {
+  return tryDemangle(need.name).value_or(need.loggedText.empty() ? need.name : need.loggedText);
+}
+
+std::string shortName(const NeededSymbol &need, Machine machine) {
+  if (!need.name.empty() && !need.isDamaged)
+    return qualifiedName(need.name, machine);
+  std::optional<Shape> shape = shapeOfText(need.loggedText);
+  return shape ? llvm::join(identifiersOf(shape->name), "::") : demangledText(need);
+}
+
+std::optional<Shape> shapeOf(const NeededSymbol &need, Machine machine) {
+  if (need.isDamaged)
+    return std::nullopt;
+  return need.name.empty() ? shapeOfText(need.loggedText) : shapeOfName(need.name, machine);
+}
+
+} // namespace defsmith

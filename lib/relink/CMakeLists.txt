@@ -1,1 +1,0 @@
-defsmith_library(relink USES inputs HIDES LLVMWindowsDriver)

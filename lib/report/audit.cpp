@@ -1,0 +1,226 @@
+// The report of audit: its figures, in the form that each format needs.
+
+#include "report/html.h"
+#include "report/results.h"
+#include "support/parallel.h"
+#include "support/path.h"
+#include "support/write_file.h"
+#include "symbol/demangle.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace defsmith {
+namespace {
+
+namespace json = llvm::json;
+using Facts = std::vector<Page::Fact>;
+
+constexpr size_t barsShown = 10;
+constexpr size_t barWidth = 40;
+constexpr size_t widestLabel = 32;
+constexpr size_t unusedShown = 10;
+
+std::string joinPresent(std::vector<std::string> parts) {
+  llvm::erase(parts, "");
+  return llvm::join(parts, ", ");
+}
+
+std::string ifAny(size_t count, StringRef what) {
+  return count == 0 ? "" : fmt::format("{} {}", withCommas(count), what);
+}
+
+// An export with no name of its own goes by the one that the list or the import library has for it.
+StringRef nameOf(const Audit &audit, size_t i) {
+  const Export &exported = audit.table.exports[i];
+  return exported.noName ? audit.facts[i].symbol : exported.name;
+}
+
+std::string outcomeOf(const AuditRequest &request, const Audit &audit, const Report &report) {
+  auto count = [&](Severity severity) {
+    size_t found = llvm::count_if(report.findings, [&](auto &f) { return f.severity == severity; });
+    return found == 0 ? "" : counted(found, severityName(severity));
+  };
+  std::string problems = joinPresent(
+      {count(Severity::Error), count(Severity::Warning), count(Severity::Note),
+       report.symbols.empty() ? ""
+                              : counted(report.symbols.size(), "symbol") + " that cannot link"});
+  std::string others =
+      joinPresent({audit.importLibrary, audit.list, audit.hasObjects ? "its objects" : "",
+                   request.project.consumers.empty() ? "" : "its consumers",
+                   request.project.headers.paths.empty() ? "" : "its headers",
+                   audit.hasBaseline ? request.baseline : ""});
+  return fmt::format("{}: {}.{}", audit.table.path, problems.empty() ? "no findings" : problems,
+                     others.empty() ? "" : fmt::format(" Checked against {}.", others));
+}
+
+void addCounts(const Audit &audit, Facts &facts, json::Object &summary) {
+  ArrayRef<Export> exports = audit.table.exports;
+  auto count = [&](StringRef key, const auto &range, auto applies) {
+    size_t found = llvm::count_if(range, applies);
+    summary[key] = found;
+    return found;
+  };
+  size_t code = count("code", exports, [](auto &e) { return e.kind == SymbolKind::Code; });
+  size_t data = count("data", exports, [](auto &e) { return e.kind == SymbolKind::Data; });
+  size_t forwarders = count("forwarders", exports, [](auto &e) { return !e.forwarder.empty(); });
+  size_t unnamed = count("ordinal_only", exports, [](auto &e) { return e.noName; });
+  size_t needless = count("needless", audit.facts, [](auto &f) { return f.isNeedless; });
+  size_t headroom = exportLimit - std::min(exportLimit, exports.size());
+  summary["module"] = jsonText(audit.table.module);
+  summary["machine"] = machineName(audit.table.machine);
+  summary["exports"] = exports.size();
+  summary["limit"] = exportLimit;
+  summary["headroom"] = headroom;
+
+  facts.push_back(
+      {"Image", joinPresent({audit.isDll ? "DLL" : "EXE", machineName(audit.table.machine).str(),
+                             audit.runtime.library})});
+  std::string kinds =
+      joinPresent({ifAny(code, "code"), ifAny(data, "data"), ifAny(forwarders, "forwarded"),
+                   ifAny(exports.size() - code - data - forwarders, "of unknown kind")});
+  facts.push_back(
+      {"Exports",
+       joinPresent(
+           {exports.empty() ? "none" : fmt::format("{} ({})", withCommas(exports.size()), kinds),
+            ifAny(unnamed, "by ordinal only"), ifAny(needless, "needless")})});
+  facts.push_back(
+      {"Headroom", fmt::format("{} of {} ({}% used)", withCommas(headroom), withCommas(exportLimit),
+                               exports.size() * 100 / exportLimit)});
+  if (audit.hasConsumers) {
+    size_t used = count("used", audit.facts, [](auto &f) { return f.isUsed; });
+    facts.push_back(
+        {"Consumers", fmt::format("use {} of them, and leave {} unused", withCommas(used),
+                                  withCommas(exports.size() - used))});
+  }
+  if (audit.hasBaseline)
+    facts.push_back(
+        {"Baseline",
+         counted(count("added", audit.facts, [](auto &f) { return f.isNew; }), "new export")});
+}
+
+void addProvenance(const Provenance &from, Facts &facts, json::Object &summary) {
+  if (!from.isAvailable) {
+    facts.push_back({"Provenance", "not in this build of defsmith, which was made without LIEF"});
+    summary["provenance"] = nullptr;
+    return;
+  }
+  auto add = [&](const char *label, StringRef part, std::string value, const char *absent) {
+    if (llvm::is_contained(from.unread, part))
+      value = fmt::format("unknown: the {} cannot be read", part);
+    facts.push_back({label, value.empty() ? absent : value});
+  };
+  add("Toolset", richHeaderPart, from.toolset, "not recorded (no Rich header)");
+  add("Version", versionPart, joinPresent({from.fileVersion, from.product, from.company}), "none");
+  add("Signature", signaturePart,
+      from.signer.empty() ? "" : fmt::format("signed by {}, not verified", from.signer),
+      "none in the file");
+  add("PDB", debugPart, joinPresent({from.pdb, from.pdbId}), "none");
+
+  auto orNull = [](StringRef text) { return text.empty() ? nullptr : jsonText(text); };
+  summary["provenance"] =
+      json::Object{{"toolset", orNull(from.toolset)},    {"file_version", orNull(from.fileVersion)},
+                   {"product", orNull(from.product)},    {"company", orNull(from.company)},
+                   {"has_signature", from.hasSignature}, {"signer", orNull(from.signer)},
+                   {"signature_verified", false},        {"pdb", orNull(from.pdb)},
+                   {"pdb_id", orNull(from.pdbId)},       {"unread", json::Array(from.unread)}};
+}
+
+void drawChart(ArrayRef<Share> all, bool verbose, std::vector<std::string> &lines) {
+  if (all.empty())
+    return;
+  ArrayRef<Share> shares = verbose || all.size() == barsShown + 1 ? all : all.take_front(barsShown);
+  size_t width = 0;
+  for (const Share &share : shares)
+    width = std::min(std::max(width, share.name.size()), widestLabel);
+  lines.insert(lines.end(), {"", "Exports by namespace"});
+  size_t most = all.front().count;
+  for (const Share &share : shares)
+    lines.push_back(fmt::format("  {:<{}}  {:>6}  {}", share.name, width, withCommas(share.count),
+                                std::string((share.count * barWidth + most - 1) / most, '#')));
+  size_t rest = 0;
+  for (const Share &share : all.drop_front(shares.size()))
+    rest += share.count;
+  if (rest > 0)
+    lines.push_back(fmt::format("  and {} in {} more", withCommas(rest),
+                                withCommas(all.size() - shares.size())));
+}
+
+void listUnused(const Audit &audit, bool verbose, Report &report) {
+  json::Array unused;
+  for (size_t i = 0; i < audit.facts.size(); ++i) {
+    if (audit.facts[i].isUsed)
+      continue;
+    std::string name = nameOf(audit, i).str();
+    if (name.empty())
+      name = fmt::format("#{}", *audit.table.exports[i].ordinal);
+    if (unused.empty())
+      report.details.insert(report.details.end(), {"", "Unused by these consumers"});
+    if (verbose || unused.size() < unusedShown)
+      report.details.push_back("  " + demangle(name));
+    unused.push_back(jsonText(name));
+  }
+  if (!verbose && unused.size() > unusedShown)
+    report.details.push_back(fmt::format("  and {} more; --verbose shows them.",
+                                         withCommas(unused.size() - unusedShown)));
+  report.summary["unused"] = std::move(unused);
+}
+
+Page::Row rowOf(const Audit &audit, size_t i) {
+  const Export &exported = audit.table.exports[i];
+  const ExportFacts &facts = audit.facts[i];
+  StringRef name = nameOf(audit, i);
+  return {.ordinal = *exported.ordinal,
+          .name = name.str(),
+          .demangled = tryDemangle(name).value_or(""),
+          .kind = exported.forwarder.empty() ? kindName(exported.kind).str() : "forwarder",
+          .group = namespaceOf(name),
+          .remarks = joinPresent(
+              {exported.forwarder.empty() ? "" : "to " + exported.forwarder,
+               exported.noName ? "ordinal only" : "", facts.isNeedless ? "needless" : "",
+               audit.hasConsumers && !facts.isUsed ? "unused" : "", facts.isNew ? "new" : "",
+               facts.isUndeclared ? "undeclared" : ""})};
+}
+
+} // namespace
+
+Report reportOn(const AuditRequest &request, const AuditResult &result,
+                const ReportOptions &options) {
+  const Audit &audit = result.audit;
+  Report report = startReport(result.diagnostics, audit.unlinkableSymbols, audit.table.machine);
+  if (audit.target)
+    summariseTarget(*audit.target, report);
+  arrangeFindings(report, options);
+  report.outcome.push_back(outcomeOf(request, audit, report));
+  Page page{.title = fileNameOf(audit.table.path)};
+  addCounts(audit, page.facts, report.summary);
+  addProvenance(audit.provenance, page.facts, report.summary);
+  for (const Page::Fact &fact : page.facts)
+    report.details.push_back(fmt::format("{:<11}{}", fact.label, fact.value));
+
+  std::vector<StringRef> names(audit.facts.size());
+  for (size_t i = 0; i < names.size(); ++i)
+    names[i] = nameOf(audit, i);
+  page.shares = sharesByNamespace(names);
+  drawChart(page.shares, options.isVerbose, report.details);
+  json::Array namespaces;
+  for (const Share &share : page.shares)
+    namespaces.push_back(json::Object{{"name", jsonText(share.name)}, {"exports", share.count}});
+  report.summary["namespaces"] = std::move(namespaces);
+  if (audit.hasConsumers)
+    listUnused(audit, options.isVerbose, report);
+
+  report.tables.push_back(audit.table);
+  if (options.htmlFile.empty())
+    return report;
+
+  page.rows.resize(names.size());
+  runInParallel(page.rows.size(), "Demangling", [&](size_t i) { page.rows[i] = rowOf(audit, i); });
+  if (Error error = replaceFile(options.htmlFile, renderHtml(page, report)))
+    report.error = messageOf(std::move(error));
+  else
+    report.outcome.push_back(fmt::format("Wrote {}.", options.htmlFile));
+  return report;
+}
+
+} // namespace defsmith

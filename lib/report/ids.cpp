@@ -1,0 +1,75 @@
+// The public ids of findings, severities and verdicts. Each has a page in docs/diagnostics.
+
+#include "report/report.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace defsmith {
+
+ArrayRef<FindingType> findingTypes() {
+  using enum FindingId;
+  static constexpr FindingType types[] = {
+      {MachineMismatch, "machine-mismatch", Severity::Error,
+       "The two sides are built for different machines."},
+      {RuntimeMismatch, "runtime-mismatch", Severity::Error,
+       "The two sides are built against different runtimes."},
+      {WeakDefinition, "weak-definition", Severity::Warning,
+       "An entry names a weak definition, which lld-link misnames in the import library."},
+      {RelinkFailed, "relink-failed", Severity::Error,
+       "The link failed, or its result was not what was asked for."},
+      {UnlinkableMember, "unlinkable-member", Severity::Warning,
+       "An entry brings in an archive member that may fail the DLL's link."},
+      {UnlinkedInitialiser, "unlinked-initialiser", Severity::Warning,
+       "A relink left out an archive member that has code to run at start-up."},
+      {ExportLimit, "export-limit", Severity::Warning,
+       "The DLL is near or past the limit on exports."},
+      {StaleEntry, "stale-entry", Severity::Error, "An entry names what nothing defines."},
+      {DataAsCode, "data-as-code", Severity::Error,
+       "A variable is listed or imported without DATA."},
+      {CodeAsData, "code-as-data", Severity::Error, "A function is tagged DATA."},
+      {ImplibDrift, "implib-drift", Severity::Error,
+       "The import library, the export list and the DLL disagree."},
+      {MissingImport, "missing-import", Severity::Error,
+       "A consumer imports what the DLL does not export."},
+      {RemovedExport, "removed-export", Severity::Error,
+       "An export is gone, or has changed in kind or ordinal, since the baseline."},
+      {NotExported, "not-exported", Severity::Error,
+       "A header declares what the DLL does not export."},
+      {IncompleteLog, "incomplete-log", Severity::Error,
+       "A log leaves some unresolved symbols out."},
+      {UnmatchedPattern, "unmatched-pattern", Severity::Warning,
+       "A pattern that narrows a generated list matches nothing."},
+      {PatchRejected, "patch-rejected", Severity::Error, "The patched headers would not compile."},
+      {UnparsedHeader, "unparsed-header", Severity::Warning, "Clang cannot parse a header."},
+      {Unpatched, "unpatched", Severity::Error, "The export macro cannot be put on a declaration."},
+      {MangledDifferently, "mangled-differently", Severity::Warning,
+       "Clang mangles a declaration differently from the objects."},
+      {GeneratedHeader, "generated-header", Severity::Warning,
+       "A patched header is generated, so the next build may undo the patch."},
+      {ShouldNotExport, "should-not-export", Severity::Warning,
+       "A name is exported that no consumer should import."},
+      {UndeclaredExport, "undeclared-export", Severity::Warning,
+       "The DLL exports what no header declares."},
+      {UnreadableMember, "unreadable-member", Severity::Warning, "A file was read only in part."},
+  };
+  return types;
+}
+
+const FindingType &typeOf(FindingId id) {
+  return *llvm::find_if(findingTypes(), [id](const FindingType &type) { return type.id == id; });
+}
+
+StringRef verdictId(Verdict verdict) {
+  // In the order of the enumeration.
+  constexpr llvm::StringLiteral ids[verdictCount] = {
+      "mismatch",  "needs-dllimport", "not-linked", "not-instantiated", "not-exportable",
+      "undefined", "unverified",      "foreign",    "exported",         "add-export"};
+  return ids[static_cast<size_t>(verdict)];
+}
+
+StringRef severityName(Severity severity) {
+  constexpr llvm::StringLiteral names[] = {"note", "warning", "error"};
+  return names[static_cast<size_t>(severity)];
+}
+
+} // namespace defsmith

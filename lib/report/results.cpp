@@ -1,0 +1,132 @@
+#include "report/results.h"
+
+#include "report/wording.h"
+#include "support/diff.h"
+#include "support/path.h"
+#include "symbol/demangle.h"
+
+namespace defsmith {
+namespace {
+
+ReportedFinding inWords(const Finding &finding) {
+  ReportedFinding reported{finding.id,
+                           textOf(finding.message),
+                           adviceOf(finding.message),
+                           finding.symbol,
+                           finding.file,
+                           finding.line,
+                           finding.candidates,
+                           finding.quote};
+  reported.severity = finding.severity.value_or(reported.severity);
+  for (const Message &message : finding.more) {
+    if (std::string text = textOf(message); !text.empty())
+      reported.message += " " + text;
+    if (std::string advice = adviceOf(message); !advice.empty())
+      reported.advice = std::move(advice);
+  }
+  return reported;
+}
+
+std::string diffOf(const FileChange &change) {
+  // The edit has decoded these bytes once already.
+  auto decoded = [](StringRef bytes) { return llvm::cantFail(decodeText(bytes)).content; };
+  std::string before = decoded(change.before.value_or(""));
+  return unifiedDiff(shortPath(change.path),
+                     change.before ? std::optional<StringRef>(before) : std::nullopt,
+                     decoded(change.after));
+}
+
+} // namespace
+
+Report startReport(const Diagnostics &diagnostics, ArrayRef<Resolution> symbols, Machine machine) {
+  Report report{.machine = machine};
+  llvm::append_range(report.findings, llvm::map_range(diagnostics.findings, inWords));
+  llvm::append_range(report.notes, llvm::map_range(diagnostics.notes, textOf));
+  report.symbols.reserve(symbols.size());
+  for (const Resolution &symbol : symbols)
+    report.symbols.push_back({symbol, textOf(symbol.reason), adviceOf(symbol.reason),
+                              symbol.evidence.declaration, symbol.needsUserAction});
+  return report;
+}
+
+Report startReport(const ProjectResult &result, const ReportOptions &options) {
+  Report report =
+      startReport(result.diagnostics, result.diagnosis.symbols, result.project.consumer().machine);
+  if (const std::optional<BuildTarget> &target = result.project.dll().target)
+    summariseTarget(*target, report);
+  if (result.applied) {
+    report.error = result.applied->error;
+    return report;
+  }
+  for (const FileChange &change :
+       llvm::concat<const FileChange>(result.plan.lists, result.plan.buildFiles)) {
+    if (change.path.empty() || !change.changesFile())
+      continue;
+    report.diff += diffOf(change);
+    report.needsUserAction |= options.failsOnChange;
+  }
+  return report;
+}
+
+void summariseTarget(const BuildTarget &target, Report &report) {
+  report.summary["target"] = jsonText(target.label);
+  report.summary["configuration"] = jsonText(target.configuration);
+  if (target.command)
+    report.summary["bazel_command"] =
+        llvm::json::Array(llvm::map_range(target.command->arguments, jsonText));
+}
+
+void noteSymbols(Report &report, StringRef sentence,
+                 llvm::function_ref<bool(const ReportedSymbol &)> applies) {
+  std::vector<std::string> names;
+  for (const ReportedSymbol &symbol : report.symbols)
+    if (applies(symbol))
+      names.push_back(shortName(symbol.resolution.need, report.machine));
+  if (!names.empty())
+    report.notes.push_back(fmt::format("{}{}.", sentence, firstFew(names)));
+}
+
+void reportUndeclared(Report &report) {
+  auto isUndeclared = [](const ReportedSymbol &symbol) {
+    return symbol.resolution.evidence.wasSoughtInHeaders &&
+           symbol.resolution.verdict != Verdict::Foreign && !symbol.declaration &&
+           symbol.patch.empty();
+  };
+  for (const ReportedSymbol &symbol : llvm::make_filter_range(report.symbols, isUndeclared)) {
+    const std::string &name = symbol.resolution.need.name;
+    ArrayRef<Lookalike> lookalikes = symbol.resolution.evidence.lookalikes;
+    if (lookalikes.empty() || lookalikes[0].name.empty())
+      continue;
+    report.findings.push_back(
+        {.id = FindingId::MangledDifferently,
+         .message = fmt::format(
+             "No header declares {}. With these flags, Clang reads this declaration as {}.",
+             demangle(name), demangle(lookalikes[0].name)),
+         .advice =
+             "Give the flags and the version of the headers that the objects were compiled with.",
+         .symbol = name,
+         .file = shortPath(lookalikes[0].place.file),
+         .line = lookalikes[0].place.line});
+    for (const Lookalike &lookalike : lookalikes)
+      report.findings.back().candidates.push_back(lookalike.name);
+  }
+  noteSymbols(report, "No header given declares ", [&](const ReportedSymbol &symbol) {
+    return isUndeclared(symbol) && symbol.resolution.evidence.lookalikes.empty();
+  });
+}
+
+Report reportOn(const ExportsRequest & /*request*/, std::vector<ExportTable> &tables,
+                const ReportOptions & /*options*/) {
+  Report report{.tables = std::move(tables)};
+  size_t count = 0;
+  for (const ExportTable &table : report.tables)
+    count += table.exports.size();
+  report.summary["exports"] = count;
+  if (const ExportTable &table = report.tables.front(); report.tables.size() == 1) {
+    report.summary["module"] = jsonText(table.module);
+    report.summary["machine"] = machineName(table.machine);
+  }
+  return report;
+}
+
+} // namespace defsmith

@@ -1,1 +1,0 @@
-defsmith_library(resolve USES symbol deffile)
