@@ -1,6 +1,5 @@
 #include "binary/file_kind.h"
 
-#include "support/text.h"
 #include "symbol/machine.h"
 
 #include <llvm/BinaryFormat/COFF.h>
@@ -60,8 +59,8 @@ FileKind identifyFile(StringRef bytes) {
     return FileKind::Image;
   if (isPlainObject(bytes))
     return FileKind::CoffObject;
-  StringRef start = bytes.take_front(bytesToIdentify);
-  bool isText = detectEncoding(start).unit != Encoding::Unit::Byte || !start.contains('\0');
+  // UTF-16 has zero bytes, but never three in a row. decodeText refuses what passes here wrongly.
+  bool isText = !bytes.take_front(bytesToIdentify).contains(StringRef("\0\0\0", 3));
   return isText ? FileKind::Text : FileKind::Other;
 }
 

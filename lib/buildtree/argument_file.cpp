@@ -99,8 +99,6 @@ Error expand(StringRef path, size_t depth, Expansion &expansion) {
   if (++expansion.filesRead > mostFiles)
     return fail("{}: more than the limit of {} argument files", path, withCommas(mostFiles));
   TRY_SET(Text text, readTextFile(path));
-  if (text.content.find('\0') != std::string::npos)
-    return fail("{}: not a list of arguments: it is not text", path);
   ArgumentFile &file = expansion.file;
   if (depth == 1)
     file.folder = chooseFolder(path, text.content);

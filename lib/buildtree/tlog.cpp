@@ -233,8 +233,6 @@ bool isTlog(StringRef path) {
 
 Expected<std::optional<LinkCommand>> readTlog(StringRef path) {
   TRY_SET(Text text, readTextFile(path));
-  if (StringRef(text.content).contains('\0'))
-    return fail("{}: damaged: it is not text", path);
   std::vector<Record> records = splitRecords(text.content);
   if (StringRef(text.content).trim().empty())
     return std::nullopt;

@@ -201,8 +201,6 @@ Expected<ExportList> parseExportList(StringRef bytes) {
   ExportList list;
   TRY_SET(list.text, decodeText(bytes));
   StringRef content = list.text.content;
-  if (content.contains('\0'))
-    return fail("not an export list: it is not text");
   TRY(checkLineLengths(content));
 
   std::vector<Token> tokens;

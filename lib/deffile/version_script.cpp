@@ -213,8 +213,6 @@ private:
 
 Expected<std::vector<VersionPattern>> parseVersionScript(StringRef bytes) {
   TRY_SET(Text text, decodeText(bytes));
-  if (StringRef(text.content).contains('\0'))
-    return fail("not a version script: it is not text");
   TRY(checkLineLengths(text.content));
   TRY_SET(std::vector<Token> tokens, tokenize(text.content));
   return Parser(tokens).parse();

@@ -57,8 +57,7 @@ LinkLog parseText(StringRef text, StringRef path) {
 Error checkIsText(StringRef bytes, StringRef text) {
   // Some magic numbers are two letters, with which a log may begin too.
   bool isBuilt = bytes.starts_with("!<arch>\n") || bytes.starts_with("!<thin>\n") ||
-                 (llvm::identify_magic(bytes) != llvm::file_magic::unknown &&
-                  bytes.contains('\0') && detectEncoding(bytes).unit == Encoding::Unit::Byte);
+                 (llvm::identify_magic(bytes) != llvm::file_magic::unknown && bytes.contains('\0'));
   if (isBuilt)
     return fail("is an object, a library or a program, not a log; give the linker's output");
   if (bytes.starts_with("\x1F\x8B") || bytes.starts_with("PK\x03\x04"))

@@ -1,7 +1,5 @@
 #include "linklog/log_text.h"
 
-#include "support/text.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
@@ -9,36 +7,36 @@
 namespace defsmith::linklog {
 namespace {
 
-/// Unlike a file that is to be edited, a log is still of use with a character cut in half.
-std::string fromDamagedUtf16(StringRef bytes, Encoding::Unit unit) {
-  std::string whole = bytes.drop_back(bytes.size() % 2).str();
-  size_t high = unit == Encoding::Unit::Utf16Le ? 1 : 0;
-  for (size_t i = high; i < whole.size(); i += 2)
-    if ((whole[i] & 0xF8) == 0xD8)
-      whole[i] = '\x25'; // Any block without surrogates will do.
-  Expected<Text> text = decodeText(whole);
-  if (text)
-    return std::move(text->content);
-  llvm::consumeError(text.takeError());
-  return whole;
-}
-
-std::string decode(StringRef bytes) {
-  Expected<Text> text = decodeText(bytes);
-  if (text)
-    return std::move(text->content);
-  llvm::consumeError(text.takeError());
-  return fromDamagedUtf16(bytes, detectEncoding(bytes).unit);
-}
-
 /// Appending with `>>` from both cmd.exe and PowerShell mixes bytes with UTF-16. This is where the
 /// first message in bytes begins, to the line.
 size_t endOfUtf16(StringRef bytes) {
   size_t message = std::min(findLinkCode(bytes), bytes.find("undefined symbol"));
-  if (message == StringRef::npos || detectEncoding(bytes).unit == Encoding::Unit::Byte)
+  if (message == StringRef::npos)
     return bytes.size();
   size_t lineEnd = bytes.take_front(message).rfind(StringRef("\n\0", 2));
   return lineEnd == StringRef::npos ? 0 : lineEnd + 2;
+}
+
+std::string decode(StringRef bytes) {
+  size_t end = endOfUtf16(bytes);
+  std::string wide = bytes.take_front(end - end % 2).str();
+  // The zero in an ASCII first character stands in for a mark. Only dropping the zeros would turn
+  // the words of a Chinese or Russian message into ASCII letters, which read as names.
+  if (size_t zero = bytes.take_front(2).find('\0'); zero != StringRef::npos)
+    wide.insert(0, zero == 1 ? "\xFF\xFE" : "\xFE\xFF");
+  ArrayRef raw(wide.data(), wide.size());
+  if (!llvm::hasUTF16ByteOrderMark(raw))
+    return bytes.drop_front(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0).str();
+
+  std::string text;
+  if (!llvm::convertUTF16ToUTF8String(raw, text)) {
+    // A log is still of use with half a surrogate pair in it. Any other block of Unicode will do.
+    for (size_t high = wide.front() == '\xFF' ? 1 : 0; high < wide.size(); high += 2)
+      if ((wide[high] & 0xF8) == 0xD8)
+        wide[high] = '\x25';
+    llvm::convertUTF16ToUTF8String(raw, text);
+  }
+  return text + bytes.substr(end).str();
 }
 
 /// The length of the terminal command that `text` starts with. Where a log was copied from a web
@@ -112,8 +110,7 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> plainForms[] = {
 } // namespace
 
 std::string decodeLog(StringRef bytes) {
-  size_t end = endOfUtf16(bytes);
-  std::string decoded = decode(bytes.take_front(end)) + bytes.substr(end).str();
+  std::string decoded = decode(bytes);
   // Zeros are what remains of UTF-16 that was appended to bytes.
   std::erase(decoded, '\0');
   std::string text;

@@ -9,36 +9,7 @@ namespace {
 
 using Unit = Encoding::Unit;
 
-StringRef byteOrderMark(Unit unit) {
-  switch (unit) {
-  case Unit::Utf16Le:
-    return "\xFF\xFE";
-  case Unit::Utf16Be:
-    return "\xFE\xFF";
-  case Unit::Byte:
-    break;
-  }
-  return "\xEF\xBB\xBF";
-}
-
-Expected<std::string> fromUtf16(StringRef bytes, Unit unit) {
-  if (bytes.size() % 2 != 0)
-    return fail("cut short: UTF-16 text ends in the middle of a character");
-  size_t high = unit == Unit::Utf16Le ? 1 : 0;
-  std::vector<llvm::UTF16> units(bytes.size() / 2);
-  for (size_t i = 0; i < units.size(); ++i)
-    units[i] = bytes.bytes_begin()[2 * i + high] << 8 | bytes.bytes_begin()[2 * i + 1 - high];
-
-  std::string content(units.size() * 3, '\0');
-  const llvm::UTF16 *source = units.data();
-  auto *start = reinterpret_cast<llvm::UTF8 *>(content.data());
-  llvm::UTF8 *end = start;
-  if (llvm::ConvertUTF16toUTF8(&source, source + units.size(), &end, start + content.size(),
-                               llvm::strictConversion) != llvm::conversionOK)
-    return fail("damaged UTF-16 text at byte {}", 2 * (source - units.data()));
-  content.resize(end - start);
-  return content;
-}
+constexpr llvm::StringLiteral utf8Mark = "\xEF\xBB\xBF";
 
 bool isTerminalControl(llvm::UTF32 code) {
   bool reordersText = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -47,42 +18,31 @@ bool isTerminalControl(llvm::UTF32 code) {
 
 } // namespace
 
-Encoding detectEncoding(StringRef bytes) {
-  for (Unit unit : {Unit::Byte, Unit::Utf16Le, Unit::Utf16Be})
-    if (bytes.starts_with(byteOrderMark(unit)))
-      return {unit, true};
-
-  StringRef sample = bytes.take_front(4096);
-  size_t zeros[2] = {0, 0};
-  for (size_t i = 0; i < sample.size(); ++i)
-    zeros[i % 2] += sample[i] == '\0';
-  // Even Korean or Chinese build output is mostly ASCII, which leaves every other byte zero.
-  size_t enough = sample.size() / 8;
-  if (zeros[1] > enough && zeros[1] > 4 * zeros[0])
-    return {Unit::Utf16Le, false};
-  if (zeros[0] > enough && zeros[0] > 4 * zeros[1])
-    return {Unit::Utf16Be, false};
-  return {};
-}
-
 Expected<Text> decodeText(StringRef bytes) {
-  Encoding encoding = detectEncoding(bytes);
-  if (encoding.byteOrderMark)
-    bytes = bytes.drop_front(byteOrderMark(encoding.unit).size());
-  if (encoding.unit == Unit::Byte)
-    return Text{bytes.str(), encoding};
-  TRY_SET(std::string content, fromUtf16(bytes, encoding.unit));
-  return Text{std::move(content), encoding};
+  Text text;
+  if (ArrayRef raw(bytes.data(), bytes.size()); llvm::hasUTF16ByteOrderMark(raw)) {
+    text.encoding = {bytes.front() == '\xFF' ? Unit::Utf16Le : Unit::Utf16Be, true};
+    if (!llvm::convertUTF16ToUTF8String(raw, text.content))
+      return fail("cut short or damaged: the UTF-16 text has half a character");
+  } else {
+    text.encoding.byteOrderMark = bytes.consume_front(utf8Mark);
+    text.content = bytes.str();
+  }
+  if (StringRef(text.content).contains('\0'))
+    return fail("has zero bytes, so it is UTF-16 without a byte order mark, or is not text. "
+                "Save it as UTF-8");
+  return text;
 }
 
 Expected<std::string> encodeText(StringRef content, Encoding encoding) {
-  std::string bytes = encoding.byteOrderMark ? byteOrderMark(encoding.unit).str() : "";
+  std::string bytes = (encoding.byteOrderMark ? utf8Mark.str() : "") + content.str();
   if (encoding.unit == Unit::Byte)
-    return bytes + content.str();
+    return bytes;
 
   llvm::SmallVector<llvm::UTF16> units;
-  if (!llvm::convertUTF8ToUTF16String(content, units))
+  if (!llvm::convertUTF8ToUTF16String(bytes, units))
     return fail("the file is UTF-16, and the new text is not valid Unicode");
+  bytes.clear();
   int firstShift = encoding.unit == Unit::Utf16Le ? 0 : 8;
   for (llvm::UTF16 unit : units) {
     bytes += static_cast<char>(unit >> firstShift);

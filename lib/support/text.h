@@ -22,9 +22,8 @@ struct Text {
   Encoding encoding;
 };
 
-/// Tells UTF-16 by its mark or, without one, by where the zero bytes fall.
-Encoding detectEncoding(StringRef bytes);
-
+/// The byte order mark decides the encoding. Fails on a zero character, which means a binary file
+/// or UTF-16 without a mark.
 Expected<Text> decodeText(StringRef bytes);
 
 /// `content` must be valid UTF-8 if the encoding is UTF-16.

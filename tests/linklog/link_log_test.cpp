@@ -285,6 +285,18 @@ TEST(Encodings, AppendingMayMixThem) {
   EXPECT_THAT(read(narrow + wide.substr(2)), ElementsAre("tf_a", "tf_b"));
 }
 
+TEST(Encodings, ATranslatedLogNeedsNoMarkAndSurvivesHalfACharacter) {
+  std::string text =
+      "a.obj : error LNK2019: 无法解析的外部符号 crc32，函数 main 中引用了该符号\r\n😀";
+  for (Encoding::Unit unit : {Encoding::Unit::Utf16Le, Encoding::Unit::Utf16Be}) {
+    for (bool hasMark : {false, true}) {
+      std::string bytes = valueOf(encodeText(text, {unit, hasMark}));
+      EXPECT_THAT(read(bytes), ElementsAre("crc32"));
+      EXPECT_THAT(read(bytes.substr(0, bytes.size() - 2)), ElementsAre("crc32"));
+    }
+  }
+}
+
 TEST(Faults, AreReadInAnyLanguage) {
   LinkLog log = parse(
       "t.lib(a.obj) : error LNK2038: 检测到“RuntimeLibrary”的不匹配项: "

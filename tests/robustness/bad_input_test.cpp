@@ -1,6 +1,7 @@
 // Damaged, oversized and very many inputs, with the program held to 2 GB and 5 seconds of CPU.
 
 #include "harness/json_report.h"
+#include "support/text.h"
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 
@@ -144,6 +145,27 @@ TEST_F(BadInput, ALoggedErrorThatLostItsNameIsNoSymbolButIsLeftToDo) {
 TEST_F(BadInput, ATlogWithAZeroInAPathIsRefused) {
   write("link.tlog", std::string("^lib.obj") + '\0' + "x\n/OUT:kit.dll\n");
   expectRefusal(fixFrom("link.tlog"), "link.tlog: ", "not text");
+}
+
+TEST_F(BadInput, Utf16WithoutAMarkIsRefusedWhereverTextIsRead) {
+  mustSucceed(linkDll("kit.dll", {"lib.obj", "/export:?first@kit@@YAHH@Z"}));
+  for (Encoding::Unit unit : {Encoding::Unit::Utf16Le, Encoding::Unit::Utf16Be}) {
+    write("wide.txt", valueOf(encodeText("; \u4E00\r\nEXPORTS\r\n", {unit, false})));
+    auto before = snapshot();
+    for (const Strings &command : {fixFrom("lib.obj") + Strings{"--def", "wide.txt"},
+                                   fixFrom("lib.obj") + Strings{"--exports", "wide.txt"},
+                                   fixFrom("wide.txt"),
+                                   fixFrom("@wide.txt"),
+                                   {"def", "--library", "lib.obj", "--all", "--def", "wide.txt"},
+                                   {"def", "--library", "lib.obj", "--version-script", "wide.txt"},
+                                   {"exports", "wide.txt"},
+                                   {"audit", "kit.dll", "--def", "wide.txt"},
+                                   {"audit", "kit.dll", "--baseline", "wide.txt"}}) {
+      SCOPED_TRACE(displayCommand(command));
+      expectRefusal(command, "wide.txt: ", "UTF-16 without a byte order mark");
+    }
+    EXPECT_EQ(snapshot(), before);
+  }
 }
 
 TEST_F(BadInput, ADamagedMemberIsNamed) {

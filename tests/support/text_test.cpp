@@ -7,13 +7,12 @@ namespace {
 using namespace std::string_literals;
 
 TEST(Text, DecodesAndRestoresEachEncoding) {
-  for (const std::string &bytes :
-       {"a\xC3\xA9\r\n"s,
-        "\xEF\xBB\xBF"
-        "a\xC3\xA9\r\n"s,
-        "\xFF\xFE"
-        "a\0\xE9\0\r\0\n\0"s,
-        "\xFE\xFF\0a\0\xE9\0\r\0\n"s, "a\0\xE9\0\r\0\n\0"s, "\0a\0\xE9\0\r\0\n"s}) {
+  for (const std::string &bytes : {"a\xC3\xA9\r\n"s,
+                                   "\xEF\xBB\xBF"
+                                   "a\xC3\xA9\r\n"s,
+                                   "\xFF\xFE"
+                                   "a\0\xE9\0\r\0\n\0"s,
+                                   "\xFE\xFF\0a\0\xE9\0\r\0\n"s}) {
     Text text = valueOf(decodeText(bytes));
     EXPECT_EQ(text.content, "a\xC3\xA9\r\n");
     EXPECT_EQ(valueOf(encodeText(text.content, text.encoding)), bytes);
@@ -27,6 +26,11 @@ TEST(Text, KeepsTheBytesOfAnUnknownCodePage) {
 TEST(Text, RefusesUtf16ThatIsCutOrDamaged) {
   EXPECT_THAT(errorOf(decodeText("\xFF\xFEx\0y"s)), testing::HasSubstr("cut short"));
   EXPECT_THAT(errorOf(decodeText("\xFF\xFE\0\xDCx\0"s)), testing::HasSubstr("damaged"));
+}
+
+TEST(Text, RefusesUtf16WithoutAMark) {
+  for (const std::string &bytes : {"a\0\xE9\0\r\0\n\0"s, "\0a\0\xE9\0\r\0\n"s})
+    EXPECT_THAT(errorOf(decodeText(bytes)), testing::HasSubstr("without a byte order mark"));
 }
 
 TEST(Text, SplitsAtEveryKindOfLineEnd) {
