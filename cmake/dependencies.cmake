@@ -8,19 +8,13 @@ file(WRITE "${PROJECT_BINARY_DIR}/llvm-tools.txt" "${LLVM_TOOLS_BINARY_DIR}")
 find_package(fmt 9 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED CONFIG)
 
-if(fmt_VERSION VERSION_LESS 10)
-  get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-  add_library(defsmith_fmt STATIC cmake/fmt9.cpp)
-  target_include_directories(defsmith_fmt SYSTEM PUBLIC ${fmt_headers})
-else()
-  add_library(defsmith_fmt INTERFACE)
-  target_link_libraries(defsmith_fmt INTERFACE fmt::fmt)
-endif()
+# A cross-build has only fmt's headers, which alone take twice as long to compile.
+set(fmt_library $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,fmt::fmt-header-only,fmt::fmt>)
 
 # LLVM's components are static libraries: against the shared one, start-up takes six times as long.
 add_library(defsmith_llvm INTERFACE)
 target_include_directories(defsmith_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(defsmith_llvm INTERFACE LLVMSupport LLVMDemangle defsmith_fmt)
+target_link_libraries(defsmith_llvm INTERFACE LLVMSupport LLVMDemangle ${fmt_library})
 
 if(DEFSMITH_WITH_CLANG)
   find_package(Clang REQUIRED CONFIG HINTS "${LLVM_DIR}/../clang")
@@ -67,19 +61,7 @@ if(DEFSMITH_WITH_LIEF)
         "libmbedtls-dev), or configure with -DDEFSMITH_WITH_LIEF=OFF.")
     endif()
     target_include_directories(defsmith_lief SYSTEM INTERFACE "${LIEF_INCLUDE_DIR}")
-    # LIEF's static constructors fill tables for longer than the rest of start-up takes. In a copy
-    # of the archive they move to a section that the loader passes over, and startLief runs.
-    set(archive "${LIEF_LIBRARY}")
-    if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
-      set(archive "${PROJECT_BINARY_DIR}/libLIEF-deferred.a")
-      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${LIEF_LIBRARY}")
-      execute_process(COMMAND "${CMAKE_OBJCOPY}" --rename-section .init_array=lief_constructors
-        "${LIEF_LIBRARY}" "${archive}.new" COMMAND_ERROR_IS_FATAL ANY)
-      file(COPY_FILE "${archive}.new" "${archive}" ONLY_IF_DIFFERENT)
-      file(REMOVE "${archive}.new")
-      target_compile_definitions(defsmith_lief INTERFACE DEFSMITH_DEFERS_LIEF)
-    endif()
     target_link_libraries(defsmith_lief INTERFACE
-      "${archive}" "${MBEDX509_LIBRARY}" "${MBEDCRYPTO_LIBRARY}")
+      "${LIEF_LIBRARY}" "${MBEDX509_LIBRARY}" "${MBEDCRYPTO_LIBRARY}")
   endif()
 endif()

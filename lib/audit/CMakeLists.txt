@@ -2,6 +2,5 @@ if(DEFSMITH_WITH_LIEF)
   defsmith_library(audit USES diagnose discover HIDES defsmith_lief LLVMObject
     EXCLUDE without_lief.cpp)
 else()
-  defsmith_library(audit USES diagnose discover
-    EXCLUDE excerpt.cpp provenance.cpp provenance_parts.cpp)
+  defsmith_library(audit USES diagnose discover EXCLUDE provenance.cpp)
 endif()

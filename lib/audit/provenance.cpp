@@ -3,32 +3,30 @@
 
 #include "audit/provenance.h"
 
-#include "audit/excerpt.h"
-
 #include <LIEF/PE.hpp>
 #include <LIEF/logging.hpp>
 #include <LIEF/version.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Object/COFF.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Endian.h>
 
 #include <bit>
+#include <cstring>
 #include <map>
-#include <mutex>
 #include <set>
-
-#ifdef DEFSMITH_DEFERS_LIEF
-// The linker marks the ends of the section that cmake/dependencies.cmake moves these into.
-using Constructor = void (*)();
-extern const Constructor firstLiefConstructor[] __asm__("__start_lief_constructors");
-extern const Constructor endOfLiefConstructors[] __asm__("__stop_lief_constructors");
-#endif
 
 namespace defsmith {
 namespace {
 
 namespace pe = LIEF::PE;
+using llvm::object::COFFObjectFile;
+using llvm::support::endian::read32le;
+
+/// "DanS", which opens a Rich header.
+constexpr uint32_t richStart = 0x536E6144;
+constexpr uint32_t versionResourceType = 16;
 
 struct Version {
   uint32_t high = 0;
@@ -47,7 +45,9 @@ std::unique_ptr<pe::Binary> parse(std::vector<uint8_t> image) {
 const pe::RichHeader *richHeaderOf(const pe::Binary &binary) { return binary.rich_header(); }
 const pe::CodeViewPDB *pdbOf(const pe::Binary &binary) { return binary.codeview_pdb(); }
 
-std::optional<Version> versionOf(const pe::Binary &binary) {
+pe::ResourceNode *resourcesOf(pe::Binary &binary) { return binary.resources(); }
+
+std::optional<Version> versionOf(const pe::Binary &binary, pe::ResourceNode &) {
   auto resources = binary.resources_manager();
   std::vector<pe::ResourceVersion> all;
   if (resources)
@@ -85,7 +85,31 @@ const pe::CodeViewPDB *pdbOf(const pe::Binary &binary) {
   return dynamic_cast<const pe::CodeViewPDB *>(&binary.debug().code_view());
 }
 
-std::optional<Version> versionOf(const pe::Binary &binary) {
+pe::ResourceNode *resourcesOf(pe::Binary &binary) {
+  return binary.has_resources() ? &binary.resources() : nullptr;
+}
+
+// LIEF 0.9 crashes on a version resource that is not a leaf under a name and a language, and on a
+// key that ends in half a surrogate pair. It also fails on a sound one that has only one block.
+bool makeVersionSafe(pe::ResourceNode &type) {
+  auto *leaf = dynamic_cast<pe::ResourceData *>(&type.childs()[0].childs()[0]);
+  if (!leaf)
+    return false;
+  constexpr size_t firstBlock = 92;
+  constexpr char16_t key[] = u"VS_VERSION_INFO";
+  std::vector<uint8_t> bytes = leaf->content();
+  bytes.resize(bytes.size() + firstBlock); // The zeros read as an empty last block.
+  for (size_t at = firstBlock; at + 1 < bytes.size(); at += 2)
+    if ((bytes[at + 1] & 0xF8) == 0xD8)
+      llvm::support::endian::write16le(&bytes[at], '?');
+  leaf->content(bytes);
+  // After a block of odd length, LIEF would read characters that the loop above did not see.
+  return std::memcmp(&bytes[6], key, sizeof(key)) == 0 && bytes.at(firstBlock) % 2 == 0;
+}
+
+std::optional<Version> versionOf(const pe::Binary &binary, pe::ResourceNode &type) {
+  if (!makeVersionSafe(type))
+    return std::nullopt;
   pe::ResourceVersion resource = binary.resources_manager().version();
   Version version{resource.fixed_file_info().file_version_MS(),
                   resource.fixed_file_info().file_version_LS()};
@@ -101,6 +125,11 @@ const pe::Signature *signatureOf(const pe::Binary &binary) {
 
 #endif
 
+llvm::object::data_directory directoryOf(const COFFObjectFile &file, uint32_t index) {
+  const llvm::object::data_directory *range = file.getDataDirectory(index);
+  return range && range->RelativeVirtualAddress != 0 ? *range : llvm::object::data_directory{};
+}
+
 StringRef visualStudioOf(unsigned major, unsigned minor) {
   constexpr std::pair<unsigned, llvm::StringLiteral> firstLinkers[] = {
       {1460, ""},     {1450, "2026"}, {1430, "2022"}, {1420, "2019"},
@@ -115,8 +144,7 @@ StringRef visualStudioOf(unsigned major, unsigned minor) {
 // The header's key is a checksum of its entries and of all before it.
 bool isIntact(const pe::RichHeader &header, StringRef stub) {
   size_t start = 0;
-  while (start + 4 <= stub.size() &&
-         (llvm::support::endian::read32le(stub.data() + start) ^ header.key()) != richStart)
+  while (start + 4 <= stub.size() && (read32le(stub.data() + start) ^ header.key()) != richStart)
     start += 4;
   uint32_t sum = start;
   for (auto [i, byte] : llvm::enumerate(stub.take_front(start).bytes()))
@@ -127,21 +155,30 @@ bool isIntact(const pe::RichHeader &header, StringRef stub) {
   return sum == header.key();
 }
 
-bool readToolset(const pe::Binary &binary, const ProvenanceParts &parts, Provenance &result) {
+// Each of the four readers below returns false if its part is there but cannot be read.
+
+bool readToolset(const pe::Binary &binary, const COFFObjectFile &file, Provenance &result) {
   // The product numbers of link.exe, from version 6 to version 14.
   constexpr uint16_t linkers[] = {0x04, 0x3D, 0x5A, 0x78, 0x91, 0x9D,
                                   0xBA, 0xCC, 0xDE, 0xF0, 0x102};
+  StringRef stub = file.getData().take_front(file.getDOSHeader()->AddressOfNewExeHeader);
   const pe::RichHeader *header = richHeaderOf(binary);
-  if (!header || !isIntact(*header, parts.stub))
+  // LIEF finds the header by its end. Its start is encoded with a key, which the next word repeats.
+  if (!header)
+    return stub.size() < 0x88 ||
+           (read32le(stub.data() + 0x80) ^ read32le(stub.data() + 0x84)) != richStart;
+  if (!isIntact(*header, stub))
     return false;
-  result.toolset = fmt::format("MSVC {}.{:02}", parts.linkerMajor, parts.linkerMinor);
+  unsigned major = binary.optional_header().major_linker_version();
+  unsigned minor = binary.optional_header().minor_linker_version();
+  result.toolset = fmt::format("MSVC {}.{:02}", major, minor);
   uint16_t build = 0;
   for (const pe::RichEntry &entry : header->entries())
     if (llvm::is_contained(linkers, entry.id()))
       build = entry.build_id();
   if (build != 0)
     result.toolset += fmt::format(".{}", build);
-  if (StringRef year = visualStudioOf(parts.linkerMajor, parts.linkerMinor); !year.empty())
+  if (StringRef year = visualStudioOf(major, minor); !year.empty())
     result.toolset += fmt::format(" (Visual Studio {})", year);
   return true;
 }
@@ -156,8 +193,15 @@ std::string textOf(const std::u16string &value) {
   return StringRef(text).trim().str();
 }
 
-bool readVersion(const pe::Binary &binary, Provenance &result) {
-  std::optional<Version> version = versionOf(binary);
+bool readVersion(pe::Binary &binary, const COFFObjectFile &file, Provenance &result) {
+  pe::ResourceNode *root = resourcesOf(binary);
+  if (!root)
+    return directoryOf(file, llvm::COFF::RESOURCE_TABLE).Size == 0;
+  auto types = root->childs();
+  auto type = llvm::find_if(types, [](auto &node) { return node.id() == versionResourceType; });
+  if (type == types.end())
+    return true;
+  std::optional<Version> version = versionOf(binary, *type);
   if (!version)
     return false;
   result.fileVersion = fmt::format("{}.{}.{}.{}", version->high >> 16, version->high & 0xFFFF,
@@ -188,9 +232,48 @@ std::string commonNameOf(StringRef subject) {
   return subject.str();
 }
 
+// Takes one DER value off the front of `bytes`, and gives its content.
+StringRef takeValue(StringRef &bytes) {
+  StringRef rest = std::exchange(bytes, {});
+  if (rest.size() < 2)
+    return {};
+  size_t size = rest.bytes_begin()[1];
+  size_t sizeBytes = size < 0x80 ? 0 : size - 0x80;
+  if (sizeBytes > 0)
+    size = 0;
+  for (uint8_t byte : rest.substr(2, sizeBytes).bytes())
+    size = size << 8 | byte;
+  rest = rest.substr(2 + sizeBytes);
+  if (size > rest.size())
+    return {};
+  bytes = rest.substr(size);
+  return rest.take_front(size);
+}
+
+StringRef valueAt(StringRef bytes, size_t index) {
+  for (; index > 0; --index)
+    takeValue(bytes);
+  return takeValue(bytes);
+}
+
+// In PKCS #7, the signers are the last field of the signed data. Each has a version, and then the
+// issuer and serial number of its certificate.
+StringRef signerSerialOf(StringRef signature) {
+  StringRef fields = valueAt(valueAt(valueAt(signature.substr(8), 0), 1), 0);
+  StringRef signers;
+  while (!fields.empty())
+    signers = takeValue(fields);
+  return valueAt(valueAt(valueAt(signers, 0), 1), 1);
+}
+
 // The signature holds a chain of certificates. LIEF 0.9 loses track of which is the signer's unless
 // the signed attributes come in the one order that it knows, so the serial number is found for it.
-bool readSigner(const pe::Binary &binary, StringRef serial, Provenance &result) {
+bool readSigner(const pe::Binary &binary, const COFFObjectFile &file, Provenance &result) {
+  auto table = directoryOf(file, llvm::COFF::CERTIFICATE_TABLE);
+  if (table.Size == 0)
+    return true;
+  StringRef serial =
+      signerSerialOf(file.getData().substr(table.RelativeVirtualAddress, table.Size));
   // Some signers put their certificate in twice.
   std::set<std::string> subjects;
   if (const pe::Signature *signature = signatureOf(binary))
@@ -202,10 +285,12 @@ bool readSigner(const pe::Binary &binary, StringRef serial, Provenance &result) 
   return !result.signer.empty();
 }
 
-bool readPdb(const pe::Binary &binary, Provenance &result) {
+bool readPdb(const pe::Binary &binary, const COFFObjectFile &file, Provenance &result) {
   const pe::CodeViewPDB *pdb = pdbOf(binary);
   if (!pdb)
-    return false;
+    return llvm::none_of(file.debug_directories(), [](const auto &entry) {
+      return entry.Type == llvm::COFF::IMAGE_DEBUG_TYPE_CODEVIEW;
+    });
   result.pdb = pdb->filename();
   // The first three fields of a GUID are little-endian.
   for (int i : {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15})
@@ -225,34 +310,25 @@ bool succeeds(llvm::function_ref<bool()> step) {
 
 } // namespace
 
-void startLief() {
-#ifdef DEFSMITH_DEFERS_LIEF
-  static std::once_flag once;
-  std::call_once(once, [] {
-    for (Constructor construct : ArrayRef(firstLiefConstructor, endOfLiefConstructors))
-      construct();
-  });
-#endif
-}
-
 Provenance readProvenance(StringRef bytes) {
-  startLief();
-  ProvenanceParts parts = findProvenanceParts(bytes);
-  Provenance result{.isAvailable = true, .unread = parts.damaged};
-  result.hasSignature =
-      !parts.signature.empty() || llvm::is_contained(parts.damaged, signaturePart);
+  // LIEF gets only an image whose headers and directories LLVM accepts.
+  auto file = llvm::expectedToOptional(COFFObjectFile::create({bytes, ""}));
   std::unique_ptr<pe::Binary> binary;
-  bool isParsed = succeeds([&] { return (binary = parse(excerptOf(parts))) != nullptr; });
+  bool isParsed = file && succeeds([&] {
+                    binary = parse({bytes.bytes_begin(), bytes.bytes_end()});
+                    return binary != nullptr;
+                  });
 
-  auto read = [&](const char *name, StringRef part, llvm::function_ref<bool()> step) {
-    if (!part.empty() && !(isParsed && succeeds(step)))
-      result.unread.emplace_back(name);
+  Provenance result{.isAvailable = true};
+  auto read = [&](const char *part, auto reader) {
+    if (!isParsed || !succeeds([&] { return reader(*binary, **file, result); }))
+      result.unread.emplace_back(part);
   };
-  read(richHeaderPart, parts.stub, [&] { return readToolset(*binary, parts, result); });
-  read(versionPart, parts.version, [&] { return readVersion(*binary, result); });
-  read(signaturePart, parts.signature,
-       [&] { return readSigner(*binary, parts.signerSerial, result); });
-  read(debugPart, parts.codeView, [&] { return readPdb(*binary, result); });
+  read(richHeaderPart, readToolset);
+  read(versionPart, readVersion);
+  read(signaturePart, readSigner);
+  read(debugPart, readPdb);
+  result.hasSignature = !result.signer.empty() || llvm::is_contained(result.unread, signaturePart);
   return result;
 }
 

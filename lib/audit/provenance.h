@@ -34,10 +34,6 @@ struct Provenance {
   std::vector<std::string> unread;
 };
 
-/// Runs LIEF's static constructors, where the build keeps them off the program's start. Any other
-/// user of LIEF than readProvenance must call it first.
-void startLief();
-
 /// `bytes` must be an image that readImage accepts.
 Provenance readProvenance(StringRef bytes);
 

@@ -16,7 +16,6 @@ namespace {
 using Exports = std::set<std::pair<std::string, std::string>>;
 
 Exports exportsByLief(const std::string &path) {
-  startLief();
   Exports exports;
   auto binary = LIEF::PE::Parser::parse(path);
   if (!binary->has_exports())
@@ -146,6 +145,14 @@ TEST_F(Origin, DamagedPartIsCalledUnreadableAndNotAbsent) {
   // Half a surrogate pair at the end of "StringFileInfo".
   std::string halved = patched(sound, StringRef("S\0t\0r\0i\0n\0g\0F\0", 14), 26, "\x01\xD8");
   EXPECT_EQ(readProvenance(halved).fileVersion, readProvenance(sound).fileVersion);
+}
+
+TEST_F(Origin, VersionResourceMayHaveOneBlock) {
+  write("a.rc", R"(1 VERSIONINFO FILEVERSION 1,2,3,4 {
+    BLOCK "StringFileInfo" { BLOCK "040904b0" { VALUE "ProductName", "Kit" } } })");
+  mustSucceed(run({llvmTool("llvm-rc"), "/no-preprocess", "a.rc"}));
+  build("a", "int f() { return 0; }", "", {"a.res"});
+  EXPECT_EQ(readProvenance(read("a.dll")).product, "Kit");
 }
 
 TEST_F(Origin, ScrambledAndCutImagesNeverStopTheReader) {
