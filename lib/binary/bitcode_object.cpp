@@ -1,6 +1,6 @@
 // Objects compiled with -flto. Only the symbol table that LLVM writes for linkers is read, and with
-// our own bounds checks: LLVM's reader of the IR can crash or fill memory on a damaged file, and
-// refuses the IR of a newer compiler.
+// our own bounds checks, because irsymtab::Reader has none. LLVM's reader of the IR can crash or
+// fill memory on a damaged file, and refuses the IR of a newer compiler.
 
 #include "binary/bytes.h"
 #include "binary/object_formats.h"

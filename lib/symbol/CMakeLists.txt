@@ -1,1 +1,1 @@
-defsmith_library(symbol USES support)
+defsmith_library(symbol USES support HIDES LLVMCore)

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Mangler.h>
 
 namespace defsmith {
 
@@ -17,10 +18,7 @@ bool hasArm64ECMark(StringRef name) {
 std::string withoutArm64ECMark(StringRef name) {
   if (!hasArm64ECMark(name))
     return name.str();
-  if (!isMsvcMangled(name))
-    return name.drop_front().str();
-  auto [before, after] = name.split("@$$h");
-  return fmt::format("{}@{}", before, after);
+  return llvm::getArm64ECDemangledFunctionName(name).value_or(name.str());
 }
 
 CName splitCName(StringRef name, Machine machine) {

@@ -5,6 +5,7 @@
 #include "symbol/twin_index.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace defsmith::test {
 namespace {
@@ -159,6 +160,14 @@ TEST_F(Names, ALibraryMayShareANamespaceOrANameWithTheRuntime) {
   EXPECT_FALSE(isRuntime("namespace Concurrency::streams { void open() {} }"));
   EXPECT_TRUE(isRuntime("void terminate() {}"));
   EXPECT_FALSE(isRuntime("void terminate(int) {}"));
+}
+
+// Clang gives one function both names, when its name is so long that it is hashed.
+TEST(Decoration, Arm64ECMarkLeavesAHashedName) {
+  if (LLVM_VERSION_MAJOR < 22)
+    GTEST_SKIP() << "LLVM 19 does not know this form";
+  EXPECT_EQ(withoutArm64ECMark("??@4ce9b45c1678696766753c3451aef8f8@$$h@"),
+            "??@4ce9b45c1678696766753c3451aef8f8@");
 }
 
 } // namespace
