@@ -75,33 +75,18 @@ Expected<CommandResult> runCommand(const Command &command) {
   std::optional<std::string> found = findProgram(name);
   if (!found)
     return fail("{}: no such program", name);
-  std::string program = absolutePath(*found);
+  if (!command.folder.empty() && !isFolder(command.folder))
+    return fail("{}: cannot enter the folder: there is no such folder", command.folder);
+  Command resolved = command;
+  resolved.arguments.front() = absolutePath(*found);
+  resolved.environment = environmentWith(command.environment);
 
   TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
-  std::string input = command.input.empty() ? "" : absolutePath(command.input);
   std::string output = joinPath(scratch.path(), "output");
   std::string errors = joinPath(scratch.path(), "errors");
-  std::optional<StringRef> redirects[] = {input, output, std::nullopt};
-  if (!command.showErrors)
-    redirects[2] = errors;
-
-  std::vector<StringRef> arguments(command.arguments.begin(), command.arguments.end());
-  arguments.front() = program;
-  std::vector<std::string> variables = environmentWith(command.environment);
-  std::vector<StringRef> environment(variables.begin(), variables.end());
-
-  std::string home = absolutePath(".");
-  if (!command.folder.empty() || onWindows) {
-    TRY_SET(std::string folder, startableFolder(command.folder));
-    if (std::error_code code = llvm::sys::fs::set_current_path(folder))
-      return fail("{}: cannot enter the folder: {}", command.folder, code.message());
-  }
+  TRY_SET(llvm::sys::ProcessInfo child, startProcess(resolved, output, errors));
   std::string problem;
-  CommandResult result;
-  result.exitCode =
-      llvm::sys::ExecuteAndWait(program, arguments, environment, redirects, 0, 0, &problem);
-  (void)llvm::sys::fs::set_current_path(home);
-
+  CommandResult result{llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode};
   if (result.exitCode < 0 && !problem.empty())
     return fail("{}: could not run: {}", name, problem);
   TRY_SET(result.output, readOutput(output));

@@ -29,8 +29,7 @@ struct CommandResult {
   std::string errors;
 };
 
-/// Fails only if the program could not start or crashed. Call from one thread at a time: LLVM
-/// starts a program in this process's folder, so that is changed for the duration.
+/// Fails only if the program could not start or crashed. Several threads may call it at once.
 Expected<CommandResult> runCommand(const Command &command);
 
 /// The folders of PATH, in order.

@@ -1,8 +1,11 @@
-// The few things that only Windows itself can tell. This keeps <windows.h> from all other files.
+// What LLVM cannot do for us, written for Windows and for POSIX. This keeps <windows.h> from all
+// other files.
 
 #pragma once
 
-#include "support/error.h"
+#include "support/process.h"
+
+#include <llvm/Support/Program.h>
 
 #include <string>
 #include <vector>
@@ -13,8 +16,10 @@ namespace defsmith {
 /// InitLLVM's have `*` and `?` replaced by file names, which would spoil symbols and patterns.
 std::vector<std::string> argumentsAsTyped(ArrayRef<const char *> givenToMain);
 
-/// A name for `folder` under which a program can be started in it. Windows allows 258 characters
-/// there even where long paths are on, so this may be the folder's 8.3 name.
-Expected<std::string> startableFolder(StringRef folder);
+/// Starts a program in the command's folder; LLVM can start one only in this process's. The command
+/// must have the program's full path and its whole environment. `output` and `errors` name the
+/// files that get those streams.
+Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std::string &output,
+                                              const std::string &errors);
 
 } // namespace defsmith
