@@ -9,6 +9,7 @@ namespace {
 
 Expected<FileChange> planChange(const std::string &path, std::optional<std::string> before,
                                 TextEdit edit) {
+  TRY(inFile(path, decodeText(before.value_or("")).takeError()));
   TRY_SET(std::string after, inFile(path, edit(before.value_or(""))));
   return FileChange{path, std::move(before), std::move(after), std::move(edit)};
 }

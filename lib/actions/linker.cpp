@@ -95,7 +95,7 @@ Expected<std::string> formatResponseFile(ArrayRef<std::string> arguments) {
     text += quote(argument) + "\r\n";
   if (llvm::isASCII(text) || !onWindows)
     return text;
-  return encodeText(text, {Encoding::Unit::Utf16Le, /*byteOrderMark=*/true});
+  return encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true});
 }
 
 } // namespace defsmith

@@ -21,6 +21,7 @@ struct Pattern {
   std::string file;
   unsigned line = 0;
 
+  bool isOfScript() const { return origin == Origin::Global || origin == Origin::Local; }
   bool keeps() const { return origin == Origin::Include || origin == Origin::Global; }
 };
 

@@ -60,8 +60,7 @@ Expected<std::unique_ptr<Header>> readHeader(StringRef path) {
   auto header = std::make_unique<Header>(path.str());
   TRY_SET(std::string bytes, readTextBytes(path));
   TRY_SET(header->text, inFile(path, decodeText(bytes)));
-  if (StringRef(header->text.content).contains('\0'))
-    return fail("{}: this is not a header: it holds binary data", path);
+
   header->outline = outlineOf(header->text.content);
   return header;
 }

@@ -4,11 +4,15 @@
 #pragma once
 
 #include "binary/input_file.h"
-#include "model/message_ids.h"
 
 #include <variant>
 
 namespace defsmith {
+
+/// One for each row of report/message_table.cpp, whose sentence shows the arguments that it takes.
+enum class Msg {
+#include "message_ids.inc"
+};
 
 /// The part that some files play in a run.
 enum class Role {

@@ -1,6 +1,6 @@
 // The report of audit: its figures, in the form that each format needs.
 
-#include "report/html.h"
+#include "diagnose/export_limit.h"
 #include "report/results.h"
 #include "support/parallel.h"
 #include "support/path.h"
@@ -14,7 +14,8 @@ namespace defsmith {
 namespace {
 
 namespace json = llvm::json;
-using Facts = std::vector<Page::Fact>;
+/// Labels and values.
+using Facts = std::vector<std::pair<StringRef, std::string>>;
 
 constexpr size_t barsShown = 10;
 constexpr size_t barWidth = 40;
@@ -73,42 +74,42 @@ void addCounts(const Audit &audit, Facts &facts, json::Object &summary) {
   summary["limit"] = exportLimit;
   summary["headroom"] = headroom;
 
-  facts.push_back(
-      {"Image", joinPresent({audit.isDll ? "DLL" : "EXE", machineName(audit.table.machine).str(),
-                             audit.runtime.library})});
+  facts.emplace_back("Image",
+                     joinPresent({audit.isDll ? "DLL" : "EXE",
+                                  machineName(audit.table.machine).str(), audit.runtime.library}));
   std::string kinds =
       joinPresent({ifAny(code, "code"), ifAny(data, "data"), ifAny(forwarders, "forwarded"),
                    ifAny(exports.size() - code - data - forwarders, "of unknown kind")});
-  facts.push_back(
-      {"Exports",
-       joinPresent(
-           {exports.empty() ? "none" : fmt::format("{} ({})", withCommas(exports.size()), kinds),
-            ifAny(unnamed, "by ordinal only"), ifAny(needless, "needless")})});
-  facts.push_back(
-      {"Headroom", fmt::format("{} of {} ({}% used)", withCommas(headroom), withCommas(exportLimit),
-                               exports.size() * 100 / exportLimit)});
+  facts.emplace_back(
+      "Exports",
+      joinPresent(
+          {exports.empty() ? "none" : fmt::format("{} ({})", withCommas(exports.size()), kinds),
+           ifAny(unnamed, "by ordinal only"), ifAny(needless, "needless")}));
+  facts.emplace_back("Headroom",
+                     fmt::format("{} of {} ({}% used)", withCommas(headroom),
+                                 withCommas(exportLimit), exports.size() * 100 / exportLimit));
   if (audit.hasConsumers) {
     size_t used = count("used", audit.facts, [](auto &f) { return f.isUsed; });
-    facts.push_back(
-        {"Consumers", fmt::format("use {} of them, and leave {} unused", withCommas(used),
-                                  withCommas(exports.size() - used))});
+    facts.emplace_back("Consumers",
+                       fmt::format("use {} of them, and leave {} unused", withCommas(used),
+                                   withCommas(exports.size() - used)));
   }
   if (audit.hasBaseline)
-    facts.push_back(
-        {"Baseline",
-         counted(count("added", audit.facts, [](auto &f) { return f.isNew; }), "new export")});
+    facts.emplace_back(
+        "Baseline",
+        counted(count("added", audit.facts, [](auto &f) { return f.isNew; }), "new export"));
 }
 
 void addProvenance(const Provenance &from, Facts &facts, json::Object &summary) {
   if (!from.isAvailable) {
-    facts.push_back({"Provenance", "not in this build of defsmith, which was made without LIEF"});
+    facts.emplace_back("Provenance", "not in this build of defsmith, which was made without LIEF");
     summary["provenance"] = nullptr;
     return;
   }
   auto add = [&](const char *label, StringRef part, std::string value, const char *absent) {
     if (llvm::is_contained(from.unread, part))
       value = fmt::format("unknown: the {} cannot be read", part);
-    facts.push_back({label, value.empty() ? absent : value});
+    facts.emplace_back(label, value.empty() ? absent : value);
   };
   add("Toolset", richHeaderPart, from.toolset, "not recorded (no Rich header)");
   add("Version", versionPart, joinPresent({from.fileVersion, from.product, from.company}), "none");
@@ -166,20 +167,39 @@ void listUnused(const Audit &audit, bool verbose, Report &report) {
   report.summary["unused"] = std::move(unused);
 }
 
-Page::Row rowOf(const Audit &audit, size_t i) {
+json::Array rowOf(const Audit &audit, size_t i, const llvm::StringMap<size_t> &groups) {
   const Export &exported = audit.table.exports[i];
   const ExportFacts &facts = audit.facts[i];
   StringRef name = nameOf(audit, i);
-  return {.ordinal = *exported.ordinal,
-          .name = name.str(),
-          .demangled = tryDemangle(name).value_or(""),
-          .kind = exported.forwarder.empty() ? kindName(exported.kind).str() : "forwarder",
-          .group = namespaceOf(name),
-          .remarks = joinPresent(
-              {exported.forwarder.empty() ? "" : "to " + exported.forwarder,
-               exported.noName ? "ordinal only" : "", facts.isNeedless ? "needless" : "",
-               audit.hasConsumers && !facts.isUsed ? "unused" : "", facts.isNew ? "new" : "",
-               facts.isUndeclared ? "undeclared" : ""})};
+  std::string remarks =
+      joinPresent({exported.forwarder.empty() ? "" : "to " + exported.forwarder,
+                   exported.noName ? "ordinal only" : "", facts.isNeedless ? "needless" : "",
+                   audit.hasConsumers && !facts.isUsed ? "unused" : "", facts.isNew ? "new" : "",
+                   facts.isUndeclared ? "undeclared" : ""});
+  return json::Array{*exported.ordinal,
+                     exported.forwarder.empty() ? kindName(exported.kind) : "forwarder",
+                     htmlText(name),
+                     htmlText(tryDemangle(name).value_or("")),
+                     groups.lookup(namespaceOf(name)),
+                     htmlText(remarks)};
+}
+
+json::Object pageOf(const Audit &audit, const Facts &facts, ArrayRef<Share> shares) {
+  json::Array factRows;
+  for (const auto &[label, value] : facts)
+    factRows.push_back(json::Array{label, htmlText(value)});
+  json::Array groupRows;
+  llvm::StringMap<size_t> groups;
+  for (const Share &share : shares) {
+    groups.try_emplace(share.name, groups.size());
+    groupRows.push_back(json::Array{htmlText(share.name), share.count});
+  }
+  std::vector<json::Value> rows(audit.facts.size(), nullptr);
+  runInParallel(rows.size(), "Demangling", [&](size_t i) { rows[i] = rowOf(audit, i, groups); });
+  return json::Object{{"title", htmlText(fileNameOf(audit.table.path))},
+                      {"facts", std::move(factRows)},
+                      {"groups", std::move(groupRows)},
+                      {"rows", rows}};
 }
 
 } // namespace
@@ -192,19 +212,19 @@ Report reportOn(const AuditRequest &request, const AuditResult &result,
     summariseTarget(*audit.target, report);
   arrangeFindings(report, options);
   report.outcome.push_back(outcomeOf(request, audit, report));
-  Page page{.title = fileNameOf(audit.table.path)};
-  addCounts(audit, page.facts, report.summary);
-  addProvenance(audit.provenance, page.facts, report.summary);
-  for (const Page::Fact &fact : page.facts)
-    report.details.push_back(fmt::format("{:<11}{}", fact.label, fact.value));
+  Facts facts;
+  addCounts(audit, facts, report.summary);
+  addProvenance(audit.provenance, facts, report.summary);
+  for (const auto &[label, value] : facts)
+    report.details.push_back(fmt::format("{:<11}{}", label, value));
 
   std::vector<StringRef> names(audit.facts.size());
   for (size_t i = 0; i < names.size(); ++i)
     names[i] = nameOf(audit, i);
-  page.shares = sharesByNamespace(names);
-  drawChart(page.shares, options.isVerbose, report.details);
+  std::vector<Share> shares = sharesByNamespace(names);
+  drawChart(shares, options.isVerbose, report.details);
   json::Array namespaces;
-  for (const Share &share : page.shares)
+  for (const Share &share : shares)
     namespaces.push_back(json::Object{{"name", jsonText(share.name)}, {"exports", share.count}});
   report.summary["namespaces"] = std::move(namespaces);
   if (audit.hasConsumers)
@@ -214,9 +234,7 @@ Report reportOn(const AuditRequest &request, const AuditResult &result,
   if (options.htmlFile.empty())
     return report;
 
-  page.rows.resize(names.size());
-  runInParallel(page.rows.size(), "Demangling", [&](size_t i) { page.rows[i] = rowOf(audit, i); });
-  if (Error error = replaceFile(options.htmlFile, renderHtml(page, report)))
+  if (Error error = replaceFile(options.htmlFile, renderHtml(pageOf(audit, facts, shares), report)))
     report.error = messageOf(std::move(error));
   else
     report.outcome.push_back(fmt::format("Wrote {}.", options.htmlFile));

@@ -43,7 +43,7 @@ StringRef ruleId(Rule rule) { return ruleTexts[static_cast<size_t>(rule)].id; }
 
 // "--exclude 'a::*'", or "the local pattern '*' at a.map:4".
 std::string describe(const Pattern &pattern) {
-  if (pattern.file.empty())
+  if (!pattern.isOfScript())
     return fmt::format("--{} '{}'", pattern.keeps() ? "include" : "exclude", pattern.text);
   return fmt::format("the {} pattern '{}' at {}:{}", pattern.keeps() ? "global" : "local",
                      pattern.text, pattern.file, pattern.line);
@@ -126,7 +126,7 @@ void reportPatterns(const Selection &selection, Report &report) {
         {.id = FindingId::UnmatchedPattern,
          .message = fmt::format("No name that would be listed matches {}.", describe(*pattern)),
          .advice =
-             pattern->file.empty()
+             !pattern->isOfScript()
                  ? "Write it to match a whole qualified name, such as 'mylib::*' or 'mylib::Open', "
                    "with no parameters. `defsmith why` shows the rule for a name."
                  : "If it is for a name that Windows has too, match that without its parameter "

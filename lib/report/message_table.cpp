@@ -1,5 +1,5 @@
-// The sentences for model/message_ids.h, in its order. An error is in lower case, with no full
-// stop.
+// The sentence for each Message, and the advice that goes with it. An error is in lower case, with
+// no full stop. lib/model/CMakeLists.txt makes the enumeration Msg from the first word of each row.
 
 #include "report/wording.h"
 
@@ -8,8 +8,24 @@ namespace {
 
 using enum Msg;
 
+constexpr const char *exportLess =
+    "Export less: `defsmith def` lists only what consumers or headers need.";
+constexpr const char *buildItsSource =
+    "Build the source that defines it. If it is built, show where with --search; if another "
+    "library has it, name that with --with.";
+constexpr const char *mendTheLink =
+    "Mend what the linker names, and run again. --link-flag passes it more arguments.";
+constexpr const char *checkBuildFlags =
+    "Give the flags of the first build, each as a --bazel-flag, and check that the DLL's rule "
+    "takes this list as its win_def_file.";
+constexpr const char *useSameHeaders =
+    "Compile the consumer against the headers that this library was built from.";
+constexpr const char *exportOrHide =
+    "Export it, which `defsmith fix --header` does, or take it out of the public headers.";
+
 constexpr Wording table[] = {
     {Nothing, ""},
+    // Text that a reader or another program has worded.
     {Verbatim, "{}"},
 
     // Discovery.
@@ -85,8 +101,7 @@ constexpr Wording table[] = {
      "Build every object and library with the same /MD, /MDd, /MT or /MTd."},
     {LoggedOtherMachine, "The linker found another machine{}{}.",
      "Build both sides for one machine. No export can help."},
-    {LoggedExportLimit, "The linker found too many exports{}{}.",
-     "Export less: `defsmith def` lists only what consumers or headers need."},
+    {LoggedExportLimit, "The linker found too many exports{}{}.", exportLess},
     {LogIsIncomplete, "The link had more unresolved symbols than could be read from this log.",
      "Give the objects with --consumer, or link again and run on the new log."},
     {LogHasNoSymbols, "The link failed, and this log names no symbol that could be read.",
@@ -96,10 +111,8 @@ constexpr Wording table[] = {
      "Give the list with --def and the objects with --library, and add --repair."},
     {HeaderDoesNotParse, "Clang cannot parse this header, so what it declares is unknown.",
      "Give the include folders, defines and language standard that it needs, after -- or with -p."},
-    {PastExportLimit, "{:,} exports are past the limit of {:,}. The most are in {:5}.",
-     "Export less: `defsmith def` lists only what consumers or headers need."},
-    {NearExportLimit, "{:,} exports are near the limit of {:,}. The most are in {:5}.",
-     "Export less: `defsmith def` lists only what consumers or headers need."},
+    {PastExportLimit, "{:,} exports are past the limit of {:,}. The most are in {:5}.", exportLess},
+    {NearExportLimit, "{:,} exports are near the limit of {:,}. The most are in {:5}.", exportLess},
     {OptionalFunctionsLeftOut, "Left out {:pure virtual or private function}: only --library can "
                                "show which have a body to export."},
     {TemplatesLeftOut,
@@ -193,8 +206,7 @@ constexpr Wording table[] = {
      "Compile both with the same /Zc:wchar_t."},
     {RenamedByWindowsMacro, "A macro of <windows.h> renamed it on one side.",
      "#undef the macro after including <windows.h>, on the side with the A or W."},
-    {QualifierDiffers, "The two declarations differ in const, static or virtual.",
-     "Compile the consumer against the headers that this library was built from."},
+    {QualifierDiffers, "The two declarations differ in const, static or virtual.", useSameHeaders},
     {IntegerTypeDiffers,
      "An integer type differs, such as long for __int64, often through a typedef.",
      "Give both sides the same typedefs and configuration macros."},
@@ -207,8 +219,7 @@ constexpr Wording table[] = {
      "consumer means another library's function, name that library with --with."},
     {AbiDiffers, "One side is built with MinGW and the other for MSVC; their C++ cannot be mixed.",
      "Build both with one toolchain, or keep to a C interface."},
-    {SignatureDiffers, "The library defines this name with another type.",
-     "Compile the consumer against the headers that this library was built from."},
+    {SignatureDiffers, "The library defines this name with another type.", useSameHeaders},
     {OtherInstances, "The library instantiates this template, but not with these arguments.",
      "Add an explicit instantiation to the library, or move the template's definition into its "
      "header."},
@@ -236,11 +247,9 @@ constexpr Wording table[] = {
      "It is not in this library's namespaces: the system or another library has it.",
      "Put the library that defines it on the consumer's link line."},
     {OtherGlobalsDefined, "The library defines other global C++ names, but not this.",
-     "Build the source that defines it. If it is built, show where with --search; if another "
-     "library has it, name that with --with."},
+     buildItsSource},
     {FamilyDefined, "The library defines other names that start with {}, but not this.",
-     "Build the source that defines it. If it is built, show where with --search; if another "
-     "library has it, name that with --with."},
+     buildItsSource},
 
     // New entries, header marks and relinks.
     {NamesThatUseMember, "the names whose members use it"},
@@ -271,11 +280,11 @@ constexpr Wording table[] = {
      "If the build links whole archives, relink with its argument file as --library, or with "
      "--link-flag=/WHOLEARCHIVE:{1}."},
     {LinkerFailed, "{} failed with exit code {}. The old DLL and import library are untouched.",
-     "Mend what the linker names, and run again. --link-flag passes it more arguments."},
+     mendTheLink},
     {LinkerWroteNoPair,
      "{} did not write both a DLL and an import library. The old DLL and import library are "
      "untouched.",
-     "Mend what the linker names, and run again. --link-flag passes it more arguments."},
+     mendTheLink},
     {KeptExportsOfUnreadList, "Kept {:export} of the old DLL that no list that was read has: {}."},
     {KeptUnlistedExports,
      "Kept {:export} of the old DLL that no list has, and that the next build will drop: {}."},
@@ -288,12 +297,9 @@ constexpr Wording table[] = {
     {BuildFailed, "`{}` failed with exit code {}.",
      "Mend what Bazel names, and run again. Without --bazel, defsmith replays the link and needs "
      "no flags."},
-    {BuildWroteNoPair, "`{}` did not write this DLL and {}.",
-     "Give the flags of the first build, each as a --bazel-flag, and check that the DLL's rule "
-     "takes this list as its win_def_file."},
+    {BuildWroteNoPair, "`{}` did not write this DLL and {}.", checkBuildFlags},
     {BuiltPairFailedCheck, "`{}` succeeded, but this DLL and {} did not pass the check.",
-     "Give the flags of the first build, each as a --bazel-flag, and check that the DLL's rule "
-     "takes this list as its win_def_file."},
+     checkBuildFlags},
     {RelinkLacksName, "The link succeeded, but the new {} lacks {}.",
      "Check that the linker and its arguments are those of this library's build."},
     {OrdinalIsLost, "Nothing defines {} any more, so its entry goes, and with it the ordinal {}.",
@@ -373,10 +379,9 @@ constexpr Wording table[] = {
     {RelinkDll, "", "Relink the DLL."},
     {TakenForOtherLibraries, "Not exported, and taken for other libraries': {}. With --library, "
                              "the report shows whether they are."},
-    {DeclaredNotExported, "{} is declared, but {} does not export it.",
-     "Export it, which `defsmith fix --header` does, or take it out of the public headers."},
+    {DeclaredNotExported, "{} is declared, but {} does not export it.", exportOrHide},
     {UsedInlineNotExported, "{} is used by the headers' inline code, but {} does not export it.",
-     "Export it, which `defsmith fix --header` does, or take it out of the public headers."},
+     exportOrHide},
     {DefineMarkedName, "", "It has the export macro. Define it in the library, and relink."},
     {HeadersMayBeC, "",
      "If the headers are C, pass `-- -x c`. If C++ programs include them, put the declaration "
@@ -435,10 +440,6 @@ constexpr Wording table[] = {
     {ExportsNotAskedFor,
      "Neither the list nor a dllexport asks for {:export}, which the next link may drop: {}."},
 };
-
-static_assert(std::ranges::all_of(table, [](const Wording &row) {
-  return &row == &table[static_cast<size_t>(row.id)];
-}));
 
 } // namespace
 

@@ -103,7 +103,14 @@ void writeJson(const Report &report, llvm::raw_ostream &out);
 /// SARIF 2.1.0: one result for each finding, and one for each symbol that is left.
 void writeSarif(const Report &report, llvm::raw_ostream &out);
 
+/// `page` has the title, facts, groups and rows that page.html shows beside the report.
+std::string renderHtml(llvm::json::Object page, const Report &report);
+
+/// The declaration, the reason and the closest twin, for formats that have one message a symbol.
+std::string oneLineOn(const ReportedSymbol &symbol);
 /// JSON takes only valid UTF-8, and a name can be any bytes.
 llvm::json::Value jsonText(StringRef text);
+/// The same, with control characters escaped, for a person to read.
+llvm::json::Value htmlText(StringRef text);
 
 } // namespace defsmith

@@ -28,7 +28,7 @@ ReportedFinding inWords(const Finding &finding) {
 }
 
 std::string diffOf(const FileChange &change) {
-  // The edit has decoded these bytes once already.
+  // Planning the change has shown that they are text.
   auto decoded = [](StringRef bytes) { return llvm::cantFail(decodeText(bytes)).content; };
   std::string before = decoded(change.before.value_or(""));
   return unifiedDiff(shortPath(change.path),

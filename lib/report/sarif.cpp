@@ -43,11 +43,8 @@ Result resultOf(const ReportedSymbol &symbol) {
   StringRef id = verdictId(symbol.resolution.verdict);
   Result result{.rule = id,
                 .ruleSummary = fmt::format("A needed symbol has the verdict {}.", id),
-                .message = {demangledText(need) + ":", symbol.reason},
+                .message = {oneLineOn(symbol)},
                 .symbol = need.name};
-  if (!symbol.resolution.candidates().empty())
-    result.message.push_back(fmt::format(
-        "The library has {}.", demangle(symbol.resolution.candidates().front().definition.name)));
   if (!need.references.empty())
     result.message.push_back(fmt::format("Needed by {}.", firstFew(referrersOf(need.references))));
   result.message.push_back(symbol.advice);

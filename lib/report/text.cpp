@@ -291,6 +291,13 @@ private:
 
 } // namespace
 
+std::string oneLineOn(const ReportedSymbol &symbol) {
+  std::string text = fmt::format("{}: {}", demangledText(symbol.resolution.need), symbol.reason);
+  if (ArrayRef<Twin> twins = symbol.resolution.candidates(); !twins.empty())
+    text += fmt::format(" The library has {}.", demangle(twins.front().definition.name));
+  return text;
+}
+
 void writeText(const Report &report, bool hasColour, llvm::raw_ostream &out) {
   TextWriter(report, hasColour, out).write();
 }

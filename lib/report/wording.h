@@ -16,7 +16,7 @@ struct Wording {
   const char *advice = "";
 };
 
-/// One for each Msg, in the same order.
+/// One for each Msg, in its order.
 ArrayRef<Wording> wordings();
 
 std::string textOf(const Message &message);

@@ -7,7 +7,7 @@
 namespace defsmith {
 namespace {
 
-using Unit = Encoding::Unit;
+using Form = Encoding::Form;
 
 constexpr llvm::StringLiteral utf8Mark = "\xEF\xBB\xBF";
 
@@ -21,7 +21,7 @@ bool isTerminalControl(llvm::UTF32 code) {
 Expected<Text> decodeText(StringRef bytes) {
   Text text;
   if (ArrayRef raw(bytes.data(), bytes.size()); llvm::hasUTF16ByteOrderMark(raw)) {
-    text.encoding = {bytes.front() == '\xFF' ? Unit::Utf16Le : Unit::Utf16Be, true};
+    text.encoding = {bytes.front() == '\xFF' ? Form::Utf16Le : Form::Utf16Be, true};
     if (!llvm::convertUTF16ToUTF8String(raw, text.content))
       return fail("cut short or damaged: the UTF-16 text has half a character");
   } else {
@@ -36,14 +36,14 @@ Expected<Text> decodeText(StringRef bytes) {
 
 Expected<std::string> encodeText(StringRef content, Encoding encoding) {
   std::string bytes = (encoding.byteOrderMark ? utf8Mark.str() : "") + content.str();
-  if (encoding.unit == Unit::Byte)
+  if (encoding.form == Form::Byte)
     return bytes;
 
   llvm::SmallVector<llvm::UTF16> units;
   if (!llvm::convertUTF8ToUTF16String(bytes, units))
     return fail("the file is UTF-16, and the new text is not valid Unicode");
   bytes.clear();
-  int firstShift = encoding.unit == Unit::Utf16Le ? 0 : 8;
+  int firstShift = encoding.form == Form::Utf16Le ? 0 : 8;
   for (llvm::UTF16 unit : units) {
     bytes += static_cast<char>(unit >> firstShift);
     bytes += static_cast<char>(unit >> (8 - firstShift));

@@ -10,8 +10,8 @@
 namespace defsmith {
 
 struct Encoding {
-  enum class Unit { Byte, Utf16Le, Utf16Be };
-  Unit unit = Unit::Byte;
+  enum class Form { Byte, Utf16Le, Utf16Be };
+  Form form = Form::Byte;
   bool byteOrderMark = false;
 
   bool operator==(const Encoding &) const = default;

@@ -43,7 +43,7 @@ TEST_F(ArgumentFiles, NinjasShareALineAndUseQuotesAndBackslashes) {
 
 TEST_F(ArgumentFiles, MayBeUtf16AndNest) {
   write("a.obj", "x");
-  write("inner.rsp", valueOf(encodeText(path("a.obj") + "\r\n", {Encoding::Unit::Utf16Le, true})));
+  write("inner.rsp", valueOf(encodeText(path("a.obj") + "\r\n", {Encoding::Form::Utf16Le, true})));
   write("outer.rsp", "@inner.rsp\n");
   EXPECT_THAT(inputsOf("outer.rsp"), ElementsAre("a.obj"));
 }

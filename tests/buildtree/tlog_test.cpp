@@ -41,7 +41,7 @@ protected:
   }
 
   void writeTlog(StringRef name, StringRef text) const {
-    write(name, valueOf(encodeText(text, {Encoding::Unit::Utf16Le, /*byteOrderMark=*/true})));
+    write(name, valueOf(encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true})));
   }
 
   void buildConsumer() const {

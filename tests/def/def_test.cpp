@@ -243,7 +243,7 @@ TEST_F(Def, RegeneratingKeepsWhatIsTheUsers) {
                      "int secret(void) { return 3; } int dropped(void) { return 4; }\n"
                      "int added(void) { return 5; }");
   auto utf16 = [](StringRef text) {
-    return valueOf(encodeText(text, {Encoding::Unit::Utf16Le, /*byteOrderMark=*/true}));
+    return valueOf(encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true}));
   };
   write("kit.def", utf16("; Ours.\r\nLIBRARY old\r\nVERSION 1.2\r\nEXPORTS\r\n"
                          "\tfixed @7 ; since 1.0\r\n\thidden @9 NONAME\r\n\tgone\r\n"

@@ -88,7 +88,7 @@ TEST(ListEdit, StaysBetweenKeepSortedMarkers) {
 }
 
 TEST(ListEdit, KeepsTheEncoding) {
-  for (Encoding encoding : {Encoding{Encoding::Unit::Utf16Le, true}, {Encoding::Unit::Byte, true}})
+  for (Encoding encoding : {Encoding{Encoding::Form::Utf16Le, true}, {Encoding::Form::Byte, true}})
     EXPECT_EQ(adding(valueOf(encodeText("; 한\r\nEXPORTS\r\n a\r\n", encoding)), {"b"}),
               valueOf(encodeText("; 한\r\nEXPORTS\r\n a\r\n b\r\n", encoding)));
   EXPECT_EQ(adding("; \xB0\xA1\nEXPORTS\n a\n\x1A", {"b"}), "; \xB0\xA1\nEXPORTS\n a\n b\n\x1A");

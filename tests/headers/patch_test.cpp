@@ -385,7 +385,7 @@ TEST_F(Patch, AMacroThatExpandsToNothingStillCountsAndIsPointedOut) {
 
 TEST_F(Patch, KeepsTheEncoding) {
   for (Encoding encoding :
-       {Encoding{Encoding::Unit::Utf16Le, true}, Encoding{Encoding::Unit::Byte, true}}) {
+       {Encoding{Encoding::Form::Utf16Le, true}, Encoding{Encoding::Form::Byte, true}}) {
     write("include/api.h", valueOf(encodeText("// \u00e9\r\nint f();\r\n", encoding)));
     ASSERT_FALSE(applyPatch(valueOf(planPatch(options(), f))));
     EXPECT_EQ(read("include/api.h"),

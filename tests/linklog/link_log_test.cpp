@@ -265,7 +265,7 @@ TEST(Damage, UnwrappedLinesAreLeftApart) {
 TEST(Damage, ALogCutAnywhereGivesNoWrongCxxName) {
   std::string text =
       "a.obj : error LNK2019: 无法解析的外部符号 " + runSymbol + "，函数 " + caller + " 中\n";
-  std::string wide = valueOf(encodeText("😀\n" + text, {Encoding::Unit::Utf16Le, true}));
+  std::string wide = valueOf(encodeText("😀\n" + text, {Encoding::Form::Utf16Le, true}));
   for (const std::string &bytes : {text, wide}) {
     for (size_t size = 0; size < bytes.size(); ++size) {
       for (const LoggedSymbol &symbol :
@@ -280,7 +280,7 @@ TEST(Damage, ALogCutAnywhereGivesNoWrongCxxName) {
 
 TEST(Encodings, AppendingMayMixThem) {
   std::string narrow = missing + "tf_a\r\n";
-  std::string wide = valueOf(encodeText(missing + "tf_b\r\n", {Encoding::Unit::Utf16Le, true}));
+  std::string wide = valueOf(encodeText(missing + "tf_b\r\n", {Encoding::Form::Utf16Le, true}));
   EXPECT_THAT(read(wide + narrow), ElementsAre("tf_b", "tf_a"));
   EXPECT_THAT(read(narrow + wide.substr(2)), ElementsAre("tf_a", "tf_b"));
 }
@@ -288,7 +288,7 @@ TEST(Encodings, AppendingMayMixThem) {
 TEST(Encodings, ATranslatedLogNeedsNoMarkAndSurvivesHalfACharacter) {
   std::string text =
       "a.obj : error LNK2019: 无法解析的外部符号 crc32，函数 main 中引用了该符号\r\n😀";
-  for (Encoding::Unit unit : {Encoding::Unit::Utf16Le, Encoding::Unit::Utf16Be}) {
+  for (Encoding::Form unit : {Encoding::Form::Utf16Le, Encoding::Form::Utf16Be}) {
     for (bool hasMark : {false, true}) {
       std::string bytes = valueOf(encodeText(text, {unit, hasMark}));
       EXPECT_THAT(read(bytes), ElementsAre("crc32"));

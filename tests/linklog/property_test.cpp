@@ -156,11 +156,11 @@ private:
     case 0:
       return text;
     case 1:
-      return valueOf(encodeText(text, {Encoding::Unit::Byte, true}));
+      return valueOf(encodeText(text, {Encoding::Form::Byte, true}));
     case 2:
-      return valueOf(encodeText(text, {Encoding::Unit::Utf16Le, below(2) == 0}));
+      return valueOf(encodeText(text, {Encoding::Form::Utf16Le, below(2) == 0}));
     case 3:
-      return valueOf(encodeText(text, {Encoding::Unit::Utf16Be, below(2) == 0}));
+      return valueOf(encodeText(text, {Encoding::Form::Utf16Be, below(2) == 0}));
     default:
       return converted(text, "UTF-8", codePage);
     }
@@ -175,7 +175,7 @@ private:
     for (StringRef line : llvm::split(mojibake, '\n'))
       misread.push_back(line.str());
     readable = joined(misread);
-    return valueOf(encodeText(readable, {Encoding::Unit::Utf16Le, true}));
+    return valueOf(encodeText(readable, {Encoding::Form::Utf16Le, true}));
   }
 
   std::mt19937 random;

@@ -77,7 +77,7 @@ TEST_F(EveryConstruct, GitAppliesTheDiffWithTheSameResult) {
     windowsText += line.rtrim("\n").str() + "\r\n";
   write("include/kit/functions.h", "\xEF\xBB\xBF" + StringRef(windowsText).rtrim().str());
   write("include/kit/templates.h",
-        valueOf(encodeText(read("include/kit/templates.h"), {Encoding::Unit::Utf16Le, true})));
+        valueOf(encodeText(read("include/kit/templates.h"), {Encoding::Form::Utf16Le, true})));
 
   auto before = snapshot();
   CommandResult shown = patch(both);

@@ -149,7 +149,7 @@ TEST_F(BadInput, ATlogWithAZeroInAPathIsRefused) {
 
 TEST_F(BadInput, Utf16WithoutAMarkIsRefusedWhereverTextIsRead) {
   mustSucceed(linkDll("kit.dll", {"lib.obj", "/export:?first@kit@@YAHH@Z"}));
-  for (Encoding::Unit unit : {Encoding::Unit::Utf16Le, Encoding::Unit::Utf16Be}) {
+  for (Encoding::Form unit : {Encoding::Form::Utf16Le, Encoding::Form::Utf16Be}) {
     write("wide.txt", valueOf(encodeText("; \u4E00\r\nEXPORTS\r\n", {unit, false})));
     auto before = snapshot();
     for (const Strings &command : {fixFrom("lib.obj") + Strings{"--def", "wide.txt"},

@@ -35,7 +35,7 @@ std::string backslashed(std::string path) {
 std::string onDrive(const std::string &path) { return "W:\\" + backslashed(path); }
 
 std::string utf16(StringRef text) {
-  return valueOf(encodeText(text, {Encoding::Unit::Utf16Le, /*byteOrderMark=*/true}));
+  return valueOf(encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true}));
 }
 
 std::string longFolder() {

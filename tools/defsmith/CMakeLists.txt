@@ -5,9 +5,9 @@ defsmith_use_layers(defsmith report)
 target_link_libraries(defsmith PRIVATE CLI11::CLI11)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Loading shared libraries and relocating Clang's tables would be most of a short run.
+  # Relocating Clang's tables, and loading unused libraries, would be much of a short run.
   target_link_options(defsmith PRIVATE
-    -no-pie -static-libstdc++ -static-libgcc LINKER:--as-needed LINKER:--gc-sections)
+    -no-pie LINKER:--as-needed LINKER:--gc-sections)
 endif()
 
 # The main thread runs Clang's parser and the demangler too, and would have a stack of 1 or 2 MiB.
