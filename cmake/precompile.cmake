@@ -1,9 +1,7 @@
 # Nearly half of a compile, and of a run of clang-tidy, is parsing other projects' headers. The
 # source shares one precompiled set of them, and the tests another.
 
-set(common <fmt/format.h> <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>
-  <llvm/ADT/StringSet.h> <llvm/Support/Error.h> <llvm/Support/MemoryBuffer.h> <llvm/Support/Path.h>
-  <bitset> <functional> <map> <set>)
+set(common "${PROJECT_SOURCE_DIR}/lib/support/common.h")
 target_precompile_headers(support PRIVATE ${common})
 if(TARGET harness)
   target_precompile_headers(harness PRIVATE ${common} <gmock/gmock.h> <llvm/Support/JSON.h>)

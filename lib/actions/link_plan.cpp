@@ -7,10 +7,7 @@
 #include "support/path.h"
 #include "symbol/c_runtime.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
-
-#include <map>
 
 namespace defsmith {
 namespace {

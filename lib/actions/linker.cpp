@@ -5,9 +5,6 @@
 #include "support/path.h"
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -2,10 +2,6 @@
 
 #include "link/linked_members.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
-
 namespace defsmith {
 
 std::vector<const Export *> lostExports(const Image &old, const Image &linked,

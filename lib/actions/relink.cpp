@@ -6,9 +6,6 @@
 #include "support/path.h"
 #include "support/write_file.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

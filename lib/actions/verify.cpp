@@ -4,9 +4,6 @@
 #include "link/export_file.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
-
 namespace defsmith {
 namespace {
 

@@ -4,7 +4,6 @@
 #include "support/process.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/VirtualFileSystem.h>

@@ -4,10 +4,6 @@
 
 #include "symbol/machine.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// link.exe of the newest Visual Studio, if one is installed.

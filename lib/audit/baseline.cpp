@@ -5,10 +5,6 @@
 #include "support/path.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <map>
-
 namespace defsmith {
 namespace {
 

@@ -6,8 +6,6 @@
 #include "audit/export_twins.h"
 #include "audit/subject.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace defsmith {
 
 /// What the checks share.

@@ -8,8 +8,6 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

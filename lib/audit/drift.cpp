@@ -6,8 +6,6 @@
 #include "support/path.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -3,9 +3,6 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 
 TwinIndex &ExportTwins::index() {

@@ -5,8 +5,6 @@
 #include "model/finding.h"
 #include "symbol/twin_index.h"
 
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 
 struct NamedTwin {

@@ -6,8 +6,6 @@
 #include "support/path.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

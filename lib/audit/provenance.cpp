@@ -6,16 +6,12 @@
 #include <LIEF/PE.hpp>
 #include <LIEF/logging.hpp>
 #include <LIEF/version.h>
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/COFF.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Endian.h>
 
 #include <bit>
 #include <cstring>
-#include <map>
-#include <set>
 
 namespace defsmith {
 namespace {

@@ -4,9 +4,6 @@
 
 #include "support/error.h"
 
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// The parts of an image that tell of its provenance, as a report names them.

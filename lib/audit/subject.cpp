@@ -4,8 +4,6 @@
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 
 Subject::Subject(Image dll, std::optional<ExportTable> importTable, const ExportListFile &listFile)

@@ -5,10 +5,6 @@
 
 #include "model/project.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringMap.h>
-
 namespace defsmith {
 
 class Subject {

@@ -4,7 +4,6 @@
 #include "support/limits.h"
 #include "support/path.h"
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/FileSystem.h>
 

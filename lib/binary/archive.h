@@ -6,8 +6,6 @@
 #include "binary/file_kind.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 namespace defsmith {
 
 struct ArchiveMember {

@@ -2,7 +2,6 @@
 
 #include "symbol/decoration.h"
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>

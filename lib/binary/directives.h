@@ -4,9 +4,6 @@
 
 #include "support/error.h"
 
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 struct ExportDirective {

@@ -6,7 +6,6 @@
 #include "binary/bytes.h"
 #include "symbol/shape.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Object/COFF.h>
 
 namespace defsmith {

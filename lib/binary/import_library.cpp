@@ -4,7 +4,6 @@
 #include "binary/object.h"
 #include "symbol/decoration.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Object/COFF.h>
 
 namespace defsmith {

@@ -2,8 +2,6 @@
 
 #include "support/parallel.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith {

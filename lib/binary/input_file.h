@@ -6,8 +6,6 @@
 #include "binary/image.h"
 #include "binary/object.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 
 /// A loose object, or a member of an archive.

@@ -6,7 +6,6 @@
 #include "binary/object_formats.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/COFF.h>
 
 namespace defsmith {

@@ -6,10 +6,6 @@
 
 #include "support/error.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 struct ArgumentFile {

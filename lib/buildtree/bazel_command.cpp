@@ -2,7 +2,6 @@
 
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/JSON.h>
 
 namespace defsmith {

@@ -5,13 +5,8 @@
 #include "support/path.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <map>
-#include <set>
 
 namespace defsmith {
 namespace {

@@ -4,7 +4,6 @@
 #include "support/path.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith {

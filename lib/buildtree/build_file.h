@@ -5,9 +5,6 @@
 
 #include "support/error.h"
 
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 struct BuildToken {

@@ -3,7 +3,6 @@
 #include "buildtree/tlog.h"
 #include "support/path.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 

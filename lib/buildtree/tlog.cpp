@@ -3,15 +3,10 @@
 #include "support/path.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/StringSaver.h>
-
-#include <set>
 
 namespace defsmith {
 namespace {

@@ -3,9 +3,6 @@
 #include "support/limits.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

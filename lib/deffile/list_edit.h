@@ -4,10 +4,6 @@
 
 #include "deffile/export_list.h"
 
-#include <functional>
-#include <map>
-#include <set>
-
 namespace defsmith {
 
 /// A change, in terms of names as the list spells them. Applying it twice changes nothing more.

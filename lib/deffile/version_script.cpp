@@ -4,9 +4,6 @@
 #include "support/read_file.h"
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -6,8 +6,6 @@
 #include "link/object_set.h"
 #include "model/finding.h"
 
-#include <map>
-
 namespace defsmith {
 
 class Demand {

@@ -5,8 +5,6 @@
 #include "link/implied_names.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/Sequence.h>
-
 namespace defsmith {
 namespace {
 

@@ -5,10 +5,6 @@
 #include "symbol/export_table.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <map>
-
 namespace defsmith {
 
 std::string namespaceOf(StringRef name) {

@@ -5,8 +5,6 @@
 #include "model/finding.h"
 #include "symbol/machine.h"
 
-#include <map>
-
 namespace defsmith {
 
 struct Share {

@@ -3,9 +3,6 @@
 #include "support/parallel.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringMap.h>
-
 #include <atomic>
 
 namespace defsmith {

@@ -2,8 +2,6 @@
 
 #include "link/object_set.h"
 
-#include <set>
-
 namespace defsmith {
 
 /// Those of `families` (see familyOf) in which the library defines a name of its own. It also holds

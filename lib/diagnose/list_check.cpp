@@ -3,8 +3,6 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 namespace {
 

@@ -3,9 +3,6 @@
 #include "diagnose/demand.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 namespace {
 

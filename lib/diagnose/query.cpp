@@ -4,8 +4,6 @@
 #include "symbol/erase_detail.h"
 #include "symbol/twin_filter.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -7,11 +7,7 @@
 #include "symbol/twin_filter.h"
 #include "symbol/twin_index.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
-#include <map>
 
 namespace defsmith {
 namespace {

@@ -2,11 +2,6 @@
 
 #include "support/path.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSet.h>
-
-#include <map>
-
 namespace defsmith {
 namespace {
 

@@ -5,12 +5,8 @@
 #include "buildtree/tlog.h"
 #include "support/path.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <map>
-#include <set>
 
 namespace defsmith {
 namespace {

@@ -3,10 +3,6 @@
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <set>
-
 namespace defsmith {
 namespace {
 

@@ -4,8 +4,6 @@
 #include "link/linked_members.h"
 #include "support/parallel.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

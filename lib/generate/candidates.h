@@ -6,8 +6,6 @@
 #include "generate/rules.h"
 #include "link/object_set.h"
 
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 
 struct Candidates {

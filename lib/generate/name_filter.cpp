@@ -5,9 +5,6 @@
 #include "symbol/demangle.h"
 #include "symbol/linux_name.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "deffile/version_script.h"
 #include "symbol/machine.h"
 
-#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/GlobPattern.h>
 
 #include <deque>

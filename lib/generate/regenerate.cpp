@@ -7,8 +7,6 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -3,9 +3,6 @@
 #include "deffile/list_edit.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -3,8 +3,6 @@
 #include "support/parallel.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

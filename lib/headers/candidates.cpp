@@ -2,9 +2,6 @@
 
 #include "support/path.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith::headers {
 namespace {
 

@@ -4,7 +4,6 @@
 #include "support/read_file.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Path.h>
 

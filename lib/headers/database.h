@@ -4,9 +4,6 @@
 
 #include "support/error.h"
 
-#include <memory>
-#include <vector>
-
 namespace clang::tooling {
 class CompilationDatabase;
 } // namespace clang::tooling

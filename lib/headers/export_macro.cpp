@@ -3,7 +3,6 @@
 #include "support/path.h"
 #include "support/read_file.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith::headers {

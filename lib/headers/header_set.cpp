@@ -7,8 +7,6 @@
 
 #include <llvm/Support/Path.h>
 
-#include <set>
-
 namespace defsmith::headers {
 namespace {
 

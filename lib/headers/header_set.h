@@ -5,10 +5,6 @@
 #include "headers/outline.h"
 #include "support/text.h"
 
-#include <llvm/ADT/StringMap.h>
-
-#include <memory>
-
 namespace defsmith::headers {
 
 /// It stays in one place, because `outline` points into `text`.

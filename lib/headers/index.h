@@ -6,13 +6,6 @@
 #include "headers/options.h"
 #include "support/source_line.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-
 namespace defsmith {
 
 /// Why a consumer that includes the headers might need a symbol from the library.

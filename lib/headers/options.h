@@ -4,9 +4,6 @@
 
 #include "symbol/machine.h"
 
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// What a preset knows about its library. Whatever the user gives takes precedence.

@@ -2,10 +2,6 @@
 
 #include "headers/tokens.h"
 
-#include <llvm/ADT/StringExtras.h>
-
-#include <array>
-
 namespace defsmith::headers {
 namespace {
 

@@ -5,10 +5,6 @@
 
 #include "support/error.h"
 
-#include <llvm/ADT/DenseMap.h>
-
-#include <vector>
-
 namespace defsmith::headers {
 
 /// The ways in which a header uses a word.

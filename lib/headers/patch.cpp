@@ -7,7 +7,6 @@
 #include "support/read_file.h"
 #include "support/write_file.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith::headers {

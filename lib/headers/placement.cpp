@@ -8,7 +8,6 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace defsmith::headers {
 namespace {

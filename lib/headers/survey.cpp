@@ -4,8 +4,6 @@
 #include "support/parallel.h"
 #include "symbol/decoration.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace defsmith::headers {
 namespace {
 

@@ -4,8 +4,6 @@
 
 #include "support/error.h"
 
-#include <vector>
-
 namespace defsmith::headers {
 
 struct Token {

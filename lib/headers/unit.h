@@ -6,10 +6,6 @@
 #include "headers/header_set.h"
 #include "headers/patch.h"
 
-#include <llvm/ADT/StringSet.h>
-
-#include <set>
-
 namespace defsmith::headers {
 
 /// A word as written in a file.

@@ -4,10 +4,6 @@
 
 #include "headers/index.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith::headers {
 
 struct WantedName {

@@ -2,8 +2,6 @@
 
 #include "link/linked_members.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 
 std::vector<ExportDirective> exportOptions(const Module &dll) {

@@ -4,8 +4,6 @@
 
 #include "link/object_set.h"
 
-#include <llvm/ADT/StringMap.h>
-
 namespace defsmith {
 
 /// The /EXPORT options of the library's link, with their names as objects spell them.

@@ -3,10 +3,7 @@
 #include "support/path.h"
 #include "symbol/c_runtime.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
-
-#include <set>
 
 namespace defsmith {
 namespace {

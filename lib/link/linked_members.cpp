@@ -1,7 +1,5 @@
 #include "link/linked_members.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -4,8 +4,6 @@
 
 #include "link/name_index.h"
 
-#include <set>
-
 namespace defsmith {
 
 /// The loose objects, and the members of whole archives.

@@ -2,7 +2,6 @@
 
 #include "support/parallel.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include <bit>

@@ -6,10 +6,6 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringMap.h>
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 namespace {
 

@@ -2,9 +2,6 @@
 
 #include "support/parallel.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 
 Expected<std::vector<Hit>> ObjectSet::searchFile(uint32_t index, NameTest test,

@@ -7,8 +7,6 @@
 #include "model/project.h"
 #include "model/resolution.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 #include <bitset>
 
 namespace defsmith {

@@ -4,8 +4,6 @@
 
 #include "support/error.h"
 
-#include <string>
-
 namespace defsmith::linklog {
 
 /// If one cell of `line` is just a code: the row with tabs between unquoted cells, the code first

@@ -3,8 +3,6 @@
 #include "support/text.h"
 #include "symbol/machine.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith::linklog {
 namespace {
 

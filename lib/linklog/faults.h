@@ -5,10 +5,6 @@
 
 #include "linklog/link_log.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith::linklog {
 
 /// Nothing if the mismatch is not about the runtime.

@@ -10,7 +10,6 @@
 #include "support/read_file.h"
 #include "support/text.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 
 namespace defsmith {

@@ -6,11 +6,6 @@
 #include "support/error.h"
 #include "symbol/machine.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 struct LoggedSymbol {

@@ -6,9 +6,6 @@
 #include "linklog/summary.h"
 #include "linklog/words.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith::linklog {
 namespace {
 

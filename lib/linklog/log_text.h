@@ -5,8 +5,6 @@
 
 #include "support/error.h"
 
-#include <string>
-
 namespace defsmith::linklog {
 
 /// Decodes UTF-16, damaged or not, and removes colour codes.

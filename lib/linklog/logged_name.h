@@ -4,8 +4,6 @@
 
 #include "linklog/link_log.h"
 
-#include <optional>
-
 namespace defsmith::linklog {
 
 /// From the name and the demangled text as logged; either may be empty.

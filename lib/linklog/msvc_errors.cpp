@@ -5,9 +5,6 @@
 #include "linklog/summary.h"
 #include "linklog/symbol_place.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith::linklog {
 namespace {
 

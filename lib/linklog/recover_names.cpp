@@ -8,11 +8,6 @@
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
-#include <llvm/ADT/StringSet.h>
-
 namespace defsmith {
 namespace {
 

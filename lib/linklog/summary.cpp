@@ -2,12 +2,6 @@
 
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringMap.h>
-#include <llvm/ADT/StringSet.h>
-
-#include <map>
-
 namespace defsmith::linklog {
 namespace {
 

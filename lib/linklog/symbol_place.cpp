@@ -2,9 +2,6 @@
 
 #include "linklog/log_text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith::linklog {
 namespace {
 

@@ -6,8 +6,6 @@
 
 #include "linklog/words.h"
 
-#include <optional>
-
 namespace defsmith::linklog {
 
 struct UnresolvedError {

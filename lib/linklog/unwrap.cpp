@@ -3,8 +3,6 @@
 #include "linklog/log_text.h"
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
 namespace defsmith::linklog {

@@ -6,9 +6,6 @@
 
 #include "support/error.h"
 
-#include <string>
-#include <vector>
-
 namespace defsmith::linklog {
 
 struct Line {

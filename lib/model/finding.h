@@ -4,10 +4,6 @@
 
 #include "model/message.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// In the order of a report: first the faults that explain others.

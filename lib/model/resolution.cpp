@@ -2,8 +2,6 @@
 
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 
 std::string demangledText(const NeededSymbol &need) {

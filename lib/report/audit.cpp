@@ -7,9 +7,6 @@
 #include "support/write_file.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "report/difference.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "support/error.h"
 
-#include <string>
-
 namespace defsmith {
 
 /// Two declarations, cut down to the part where they differ, and a line of carets under that part.

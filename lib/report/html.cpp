@@ -7,7 +7,6 @@
 #include "report/wording.h"
 #include "support/text.h"
 
-#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace defsmith {

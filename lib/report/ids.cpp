@@ -2,8 +2,6 @@
 
 #include "report/report.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 
 ArrayRef<FindingType> findingTypes() {

@@ -3,8 +3,6 @@
 #include "report/report.h"
 #include "report/wording.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -4,8 +4,6 @@
 #include "support/text.h"
 #include "symbol/demangle.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace defsmith {

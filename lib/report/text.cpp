@@ -9,10 +9,6 @@
 #include "symbol/demangle.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/STLExtras.h>
-
-#include <map>
-#include <set>
 
 namespace defsmith {
 namespace {

@@ -3,9 +3,6 @@
 #include "support/text.h"
 
 #include <fmt/args.h>
-#include <llvm/ADT/StringExtras.h>
-
-#include <set>
 
 namespace defsmith {
 namespace {

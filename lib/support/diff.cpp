@@ -3,8 +3,6 @@
 
 #include "support/diff.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith {

@@ -2,9 +2,6 @@
 
 #include "support/error.h"
 
-#include <optional>
-#include <string>
-
 namespace defsmith {
 
 /// A unified diff that `git apply` takes; empty if nothing differs. No `before` means a new file.

@@ -4,28 +4,9 @@
 
 #pragma once
 
-#include <fmt/format.h>
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Error.h>
-
-#include <string>
-#include <utility>
-
-template <>
-struct fmt::formatter<llvm::StringRef> : fmt::formatter<fmt::string_view> {
-  auto format(llvm::StringRef text, fmt::format_context &context) const {
-    return fmt::formatter<fmt::string_view>::format({text.data(), text.size()}, context);
-  }
-};
+#include "support/common.h"
 
 namespace defsmith {
-
-using llvm::ArrayRef;
-using llvm::Error;
-using llvm::Expected;
-using llvm::MutableArrayRef;
-using llvm::StringRef;
 
 Error makeError(const std::string &message);
 

@@ -5,8 +5,6 @@
 
 #include "support/error.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 namespace defsmith {
 
 /// Zero means one thread for each core. Call before any parallel work.

@@ -1,11 +1,9 @@
 #include "support/path.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <deque>
-#include <set>
 
 namespace defsmith {
 namespace {

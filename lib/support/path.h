@@ -4,12 +4,6 @@
 
 #include "support/error.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 #ifdef _WIN32

@@ -4,10 +4,6 @@
 
 #include "support/error.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 struct Command {

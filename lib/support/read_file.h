@@ -7,8 +7,6 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <memory>
-
 namespace defsmith {
 
 using FileBytes = std::unique_ptr<llvm::MemoryBuffer>;

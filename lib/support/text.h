@@ -5,8 +5,6 @@
 
 #include "support/error.h"
 
-#include <string>
-
 namespace defsmith {
 
 struct Encoding {

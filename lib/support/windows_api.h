@@ -7,9 +7,6 @@
 
 #include <llvm/Support/Program.h>
 
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// This process's arguments in UTF-8, as typed. On Windows, main's are in a legacy code page, and

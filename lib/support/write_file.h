@@ -5,11 +5,6 @@
 
 #include "support/error.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-#include <optional>
-#include <string>
-
 namespace defsmith {
 
 struct FileWrite {

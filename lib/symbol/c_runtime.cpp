@@ -3,8 +3,6 @@
 #include "symbol/windows_macros.h"
 #include "symbol/word_list.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith {
 namespace {
 

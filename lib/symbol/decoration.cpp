@@ -1,7 +1,5 @@
 #include "symbol/decoration.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Mangler.h>
 
 namespace defsmith {

@@ -6,10 +6,6 @@
 
 #include "symbol/machine.h"
 
-#include <llvm/ADT/SmallVector.h>
-
-#include <string>
-
 namespace defsmith {
 
 /// Removes `__imp_` from `name`, and says whether it was there.

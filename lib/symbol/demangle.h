@@ -4,9 +4,6 @@
 
 #include "symbol/machine.h"
 
-#include <optional>
-#include <string>
-
 namespace defsmith {
 
 /// The whole declaration, as lld-link prints it; nothing if `name` is not a valid mangled name.

@@ -2,9 +2,6 @@
 
 #include "symbol/windows_macros.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

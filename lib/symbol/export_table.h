@@ -5,10 +5,6 @@
 #include "symbol/decoration.h"
 #include "symbol/kind.h"
 
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace defsmith {
 
 /// link.exe counts an import library's members against 65,535, and three of those are not exports.

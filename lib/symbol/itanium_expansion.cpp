@@ -3,7 +3,6 @@
 
 #include "symbol/expansion.h"
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
 #include <llvm/Support/Allocator.h>
 

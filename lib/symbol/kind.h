@@ -2,8 +2,6 @@
 
 #include "support/error.h"
 
-#include <cstdint>
-
 namespace defsmith {
 
 /// What a name stands for. It comes from the defining section wherever there is one to ask.

@@ -4,8 +4,6 @@
 #include "symbol/demangle.h"
 #include "symbol/parsed_name.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -5,8 +5,6 @@
 
 #include "symbol/machine.h"
 
-#include <string>
-
 namespace defsmith {
 
 /// The Itanium mangling, except that a repeated name or type is spelled out again, where a compiler

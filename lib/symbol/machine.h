@@ -2,8 +2,6 @@
 
 #include "support/error.h"
 
-#include <cstdint>
-
 namespace defsmith {
 
 enum class Machine : uint8_t { Unknown, X86, X64, Arm, Arm64, Arm64EC };

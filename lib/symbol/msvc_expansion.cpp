@@ -3,9 +3,6 @@
 
 #include "symbol/expansion.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -2,9 +2,6 @@
 
 #include "symbol/c_runtime.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

@@ -6,8 +6,6 @@
 #include "symbol/kind.h"
 #include "symbol/tokens.h"
 
-#include <optional>
-
 namespace defsmith {
 
 enum class Mangling { C, Msvc, Itanium };

@@ -6,9 +6,6 @@
 #include "symbol/erase_detail.h"
 #include "symbol/windows_macros.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 namespace {
 

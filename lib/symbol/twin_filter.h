@@ -2,10 +2,6 @@
 
 #include "symbol/shape.h"
 
-#include <llvm/ADT/StringMap.h>
-
-#include <set>
-
 namespace defsmith {
 
 /// Picks out, without demangling, the few names of a library that could be twins of some shapes.

@@ -3,8 +3,6 @@
 #include "support/parallel.h"
 
 #include <llvm/ADT/Hashing.h>
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 namespace defsmith {
 namespace {

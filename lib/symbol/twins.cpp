@@ -3,7 +3,6 @@
 #include "symbol/erase_detail.h"
 
 #include <llvm/ADT/Hashing.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace defsmith {
 namespace {

@@ -6,8 +6,6 @@
 
 #include "symbol/shape.h"
 
-#include <array>
-
 namespace defsmith {
 
 /// From the most exact diagnosis to the least.

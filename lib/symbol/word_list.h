@@ -2,9 +2,6 @@
 
 #include "support/error.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith {
 
 /// The words of a string literal, as a set.

@@ -6,8 +6,6 @@
 #include "tensorflow/filter_block.h"
 #include "tensorflow/wiring.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith::tensorflow {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "tensorflow/filter_block.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith::tensorflow {
 namespace {
 

@@ -4,8 +4,6 @@
 #include "support/read_file.h"
 #include "tensorflow/checkout.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace defsmith::tensorflow {
 namespace {
 

@@ -3,9 +3,6 @@
 #include "buildtree/build_file.h"
 #include "support/text.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace defsmith::tensorflow {
 namespace {
 

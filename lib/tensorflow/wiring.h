@@ -6,8 +6,6 @@
 
 #include "support/error.h"
 
-#include <string>
-
 namespace defsmith::tensorflow {
 
 inline constexpr llvm::StringLiteral scriptName = "tf_exported_symbols_msvc.lds";

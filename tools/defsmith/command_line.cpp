@@ -3,7 +3,6 @@
 #include "command_line.h"
 
 #include <CLI/CLI.hpp>
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <sstream>
