@@ -1,18 +1,9 @@
 #include "diagnose/demand.h"
 
+#include "support/path.h"
+
 namespace defsmith {
 namespace {
-
-// Linkers print a member as `a.lib(b.obj)`. Both names may hold brackets of their own.
-ObjectRef parseLoggedObject(StringRef text) {
-  int depth = 0;
-  for (size_t at = text.size(); text.ends_with(")") && at-- > 1;) {
-    depth += (text[at] == ')') - (text[at] == '(');
-    if (depth == 0)
-      return {text.take_front(at).str(), text.slice(at + 1, text.size() - 1).str()};
-  }
-  return {text.str()};
-}
 
 Finding findingFor(const LoggedFault &fault, StringRef log) {
   auto finding = [&](FindingId id, Msg message) {
@@ -42,8 +33,12 @@ void addLoggedSymbol(const LoggedSymbol &symbol, const LinkLog &log, Demand &dem
     return;
   }
   NeededSymbol &need = demand[key];
-  for (const std::string &origin : symbol.origins)
-    need.references.push_back({parseLoggedObject(origin), !symbol.imported});
+  for (StringRef origin : symbol.origins) {
+    size_t open = startOfMember(origin);
+    ObjectRef from{origin.take_front(open).str(),
+                   origin.slice(open, origin.size() - 1).substr(1).str()};
+    need.references.push_back({std::move(from), !symbol.imported});
+  }
   if (symbol.origins.empty())
     need.references.push_back({{log.path}, !symbol.imported});
   need.name = symbol.name;

@@ -1,6 +1,7 @@
 #include "linklog/message.h"
 
 #include "linklog/log_text.h"
+#include "support/path.h"
 
 namespace defsmith::linklog {
 namespace {
@@ -26,8 +27,7 @@ bool startsWithDrive(StringRef text) {
 /// The path that `text` ends with, without what a build tool put before it.
 StringRef pathAtEnd(StringRef text) {
   text = text.take_back(longestPath);
-  size_t member = text.ends_with(")") ? text.rfind('(') : npos;
-  StringRef file = text.take_front(member);
+  StringRef file = text.take_front(startOfMember(text));
   // Only a drive letter shows where a path with spaces starts.
   for (size_t i : llvm::reverse(llvm::seq<size_t>(0, file.size()))) {
     if (startsWithDrive(file.substr(i)))
@@ -36,6 +36,9 @@ StringRef pathAtEnd(StringRef text) {
         file.substr(i).starts_with("proj]"))
       break;
   }
+  // Windows calls a copy `use (1).obj`, and that space and bracket start no path.
+  if (auto [stem, rest] = file.rsplit(" ("); rest.ltrim("0123456789").starts_with(")."))
+    file = stem;
   return text.substr(file.find_last_of(" \t\"`>])") + 1);
 }
 

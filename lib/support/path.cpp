@@ -75,6 +75,14 @@ std::string shortPath(StringRef path) {
   return path.str();
 }
 
+size_t startOfMember(StringRef object) {
+  int depth = 0;
+  for (size_t at = object.size(); object.ends_with(")") && at-- > 1;)
+    if ((depth += (object[at] == ')') - (object[at] == '(')) == 0)
+      return at;
+  return StringRef::npos;
+}
+
 bool hasPathPart(StringRef path, StringRef part) {
   return llvm::is_contained(
       llvm::make_range(llvm::sys::path::begin(path), llvm::sys::path::end(path)), part);

@@ -25,6 +25,10 @@ std::string realPath(StringRef path);
 /// Relative to the current folder if it lies below that, else unchanged.
 std::string shortPath(StringRef path);
 
+/// Where the `(` is in `a.lib(b.obj)`, as linkers print a member; npos for a plain path. Both names
+/// may hold brackets of their own.
+size_t startOfMember(StringRef object);
+
 /// Whether `part` is the whole name of one of the path's folders, or of its file.
 bool hasPathPart(StringRef path, StringRef part);
 
