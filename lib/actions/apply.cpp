@@ -10,7 +10,8 @@ namespace {
 Expected<FileChange> planChange(const std::string &path, std::optional<std::string> before,
                                 TextEdit edit) {
   TRY(inFile(path, decodeText(before.value_or("")).takeError()));
-  TRY_SET(std::string after, inFile(path, edit(before.value_or(""))));
+  Expected<std::string> edited = edit(before.value_or(""));
+  TRY_SET(std::string after, path.empty() ? std::move(edited) : inFile(path, std::move(edited)));
   return FileChange{path, std::move(before), std::move(after), std::move(edit)};
 }
 
@@ -50,10 +51,10 @@ Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit) {
 }
 
 Error planWiring(const ExportListFile &list, Plan &plan) {
-  if (!list.wire)
+  if (!list.editBuildFile)
     return Error::success();
   TRY_SET(std::string bytes, readTextBytes(list.buildFile));
-  TRY_SET(FileChange change, planChange(list.buildFile, std::move(bytes), list.wire));
+  TRY_SET(FileChange change, planChange(list.buildFile, std::move(bytes), list.editBuildFile));
   if (change.changesFile())
     plan.buildFiles.push_back(std::move(change));
   return Error::success();

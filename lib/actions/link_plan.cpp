@@ -1,13 +1,10 @@
 #include "actions/link_plan.h"
 
 #include "actions/linker.h"
-#include "actions/visual_studio.h"
 #include "link/export_file.h"
 #include "link/object_set.h"
 #include "support/path.h"
 #include "symbol/c_runtime.h"
-
-#include <llvm/Support/Path.h>
 
 namespace defsmith {
 namespace {
@@ -131,8 +128,8 @@ LinkPlan planOutputs(const Module &dll) {
 
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
   TRY_SET(std::string linker, findLinker(options.linker, linkerFor(dll.inputs)));
-  if (dll.outputs.doubt)
-    return makeError(*dll.outputs.doubt);
+  if (dll.outputs.ambiguity)
+    return makeError(*dll.outputs.ambiguity);
   LinkPlan plan = planOutputs(dll);
   const std::optional<Image> &old = dll.outputs.previous;
   if (old ? !old->isDll : StringRef(plan.dll).ends_with_insensitive(".exe"))

@@ -1,6 +1,5 @@
 #include "actions/linker.h"
 
-#include "actions/visual_studio.h"
 #include "model/message.h"
 #include "support/path.h"
 #include "support/text.h"

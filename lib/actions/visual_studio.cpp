@@ -1,5 +1,4 @@
-#include "actions/visual_studio.h"
-
+#include "actions/linker.h"
 #include "support/path.h"
 #include "support/process.h"
 #include "support/read_file.h"

@@ -14,7 +14,7 @@ TwinIndex &ExportTwins::index() {
 std::vector<NamedTwin> ExportTwins::twinsOf(StringRef symbol) {
   std::vector<NamedTwin> twins;
   if (std::optional<Shape> wanted = symbol.empty() ? std::nullopt : shapeOfName(symbol, machine))
-    for (auto [position, likeness] : index().twinsOf(*wanted))
+    for (auto [likeness, position] : index().twinsOf(*wanted))
       if (likeness.cause != Cause::TemplateArguments && symbols[position] != symbol &&
           twins.size() < mostTwins)
         twins.push_back({symbols[position], likeness});

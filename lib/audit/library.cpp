@@ -2,6 +2,7 @@
 // list's entries against them already.
 
 #include "audit/checks.h"
+#include "link/current_exports.h"
 #include "link/object_set.h"
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
@@ -42,12 +43,7 @@ Expected<ExportSet> checkDirectives(Context &context, const Module &dll) {
                      .symbol = directive.name,
                      .file = file.path});
   }
-  if (dll.link) {
-    Directives options;
-    for (const std::string &argument : dll.link->arguments)
-      addDirective(argument, options);
-    llvm::for_each(options.exports, follow);
-  }
+  llvm::for_each(exportOptions(dll), follow);
   return directed;
 }
 

@@ -316,15 +316,16 @@ Provenance readProvenance(StringRef bytes) {
                   });
 
   Provenance result{.isAvailable = true};
-  auto read = [&](const char *part, auto reader) {
+  auto read = [&](ImagePart part, auto reader) {
     if (!isParsed || !succeeds([&] { return reader(*binary, **file, result); }))
       result.unread.emplace_back(part);
   };
-  read(richHeaderPart, readToolset);
-  read(versionPart, readVersion);
-  read(signaturePart, readSigner);
-  read(debugPart, readPdb);
-  result.hasSignature = !result.signer.empty() || llvm::is_contained(result.unread, signaturePart);
+  read(ImagePart::RichHeader, readToolset);
+  read(ImagePart::Version, readVersion);
+  read(ImagePart::Signature, readSigner);
+  read(ImagePart::DebugDirectory, readPdb);
+  result.hasSignature =
+      !result.signer.empty() || llvm::is_contained(result.unread, ImagePart::Signature);
   return result;
 }
 

@@ -6,11 +6,7 @@
 
 namespace defsmith {
 
-/// The parts of an image that tell of its provenance, as a report names them.
-inline constexpr const char *richHeaderPart = "Rich header";
-inline constexpr const char *versionPart = "version resource";
-inline constexpr const char *signaturePart = "signature";
-inline constexpr const char *debugPart = "debug directory";
+enum class ImagePart { RichHeader, Version, Signature, DebugDirectory };
 
 /// A field is empty if the image does not say, or if `unread` names its part.
 struct Provenance {
@@ -28,7 +24,7 @@ struct Provenance {
   /// The GUID and age, as a symbol server spells them.
   std::string pdbId;
   /// The parts that are there but could not be read.
-  std::vector<std::string> unread;
+  std::vector<ImagePart> unread;
 };
 
 /// `bytes` must be an image that readImage accepts.

@@ -4,7 +4,7 @@
 #include "binary/object_formats.h"
 
 namespace defsmith {
-Expected<Object> readObjectParts(StringRef bytes, ObjectParts parts) {
+Expected<Object> readObject(StringRef bytes, ObjectParts parts) {
   switch (FileKind kind = identifyFile(bytes)) {
   case FileKind::CoffObject:
     return readCoffObject(bytes, parts);
@@ -17,10 +17,8 @@ Expected<Object> readObjectParts(StringRef bytes, ObjectParts parts) {
   }
 }
 
-Expected<Object> readObject(StringRef bytes) { return readObjectParts(bytes, {}); }
-
 Expected<ObjectHeader> readObjectHeader(StringRef bytes) {
-  TRY_SET(ObjectHeader header, readObjectParts(bytes, {false, false, false}));
+  TRY_SET(ObjectHeader header, readObject(bytes, {false, false, false}));
   return header;
 }
 

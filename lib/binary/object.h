@@ -60,8 +60,7 @@ struct ObjectParts {
 };
 
 /// Reads a COFF, bigobj, bitcode or /GL object.
-Expected<Object> readObject(StringRef bytes);
-Expected<Object> readObjectParts(StringRef bytes, ObjectParts parts);
+Expected<Object> readObject(StringRef bytes, ObjectParts parts = {});
 
 /// Reads all but the symbols, which is much quicker.
 Expected<ObjectHeader> readObjectHeader(StringRef bytes);

@@ -75,14 +75,12 @@ struct DefRequest {
   bool isDryRun = false;
 };
 
-/// Why `def` writes no list. These hold even if the finding behind them is ignored.
-enum class DefRefusal { TooManyExports, MachinesDiffer, UnparsedHeader, OnlyMismatches };
-
 struct DefResult : ProjectResult {
   Selection selection;
   Regeneration list;
-  /// Without one, the plan has the list's new bytes, under an empty path if it has no file.
-  std::optional<DefRefusal> refusal;
+  /// Why no list is written, even if the finding behind that is ignored. Without one, the plan has
+  /// the list's new bytes, under an empty path if it has no file.
+  std::optional<Message> refusal;
 };
 
 Expected<DefResult> def(const DefRequest &request);

@@ -13,7 +13,7 @@ Error checkAllIsReadable(const Module &dll) {
   return opaque.empty() ? Error::success() : fail(Msg::ListWouldBeShort, opaque);
 }
 
-std::optional<DefRefusal> refusalOf(const Dependency &use, const DefResult &result) {
+std::optional<Message> refusalOf(const Dependency &use, const DefResult &result) {
   const Diagnosis &diagnosis = result.diagnosis;
   auto isWantedMismatch = [&](const Resolution &symbol) {
     return symbol.verdict == Verdict::Mismatch &&
@@ -21,13 +21,13 @@ std::optional<DefRefusal> refusalOf(const Dependency &use, const DefResult &resu
             result.selection.filter->apply(symbol.need.name, use.consumer.machine).passes);
   };
   if (result.list.exports.size() > exportLimit)
-    return DefRefusal::TooManyExports;
+    return Message(Msg::TooManyExports, result.list.exports.size());
   if (machinesDiffer(use.consumer, use.dll))
-    return DefRefusal::MachinesDiffer;
+    return Msg::ListIsForOtherMachine;
   if (diagnosis.headers && !diagnosis.headers->failures.empty())
-    return DefRefusal::UnparsedHeader;
+    return Msg::ListWouldLackHeader;
   if (result.list.entries == 0 && llvm::any_of(diagnosis.symbols, isWantedMismatch))
-    return DefRefusal::OnlyMismatches;
+    return Msg::ListWouldBeEmpty;
   return std::nullopt;
 }
 
@@ -47,8 +47,7 @@ Expected<DefResult> def(const DefRequest &request) {
   TRY(checkAllIsReadable(dll));
 
   TRY_SET(Demand demand, collectConsumerDemand(use, diagnostics));
-  // The new list is the cure for those.
-  demand.staleEntries.clear();
+
   if (!dll.headers.paths.empty())
     TRY(addHeaderDemand(dll, demand, diagnostics));
   TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));

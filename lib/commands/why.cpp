@@ -1,24 +1,29 @@
-// why: all that is known about one symbol.
+// why: all that is known about one symbol. The whole demand is diagnosed, since what else a
+// consumer needs is evidence too, and the verdict must be the one that `fix` gives.
 
 #include "commands/commands.h"
-#include "diagnose/query.h"
 
 namespace defsmith {
 namespace {
 
 // The rule that `def` applies to a name that no consumer needs depends on whether the headers do.
-Error addHeaderNeeds(const Module &dll, Demand &asked) {
-  std::vector<NeededSymbol> needs = Demand(asked).take();
-  if (dll.headers.paths.empty() ||
-      llvm::all_of(needs, std::mem_fn(&NeededSymbol::isNeededByConsumer)))
+Error addHeaderNeeds(const Module &dll, Demand &demand) {
+  std::vector<std::string> names;
+  bool hasUnneeded = false;
+  for (const auto &[key, need] : demand.needs) {
+    if (need.isAskedAbout && !need.name.empty()) {
+      names.push_back(need.name);
+      hasUnneeded |= !need.isNeededByConsumer();
+    }
+  }
+  if (!hasUnneeded || dll.headers.paths.empty() || !dll.hasObjects())
     return Error::success();
   Demand ofHeaders;
   Diagnostics aboutOtherSymbols;
-  TRY(addHeaderDemand(dll, ofHeaders, aboutOtherSymbols));
-  for (const NeededSymbol &need : needs)
-    if (!need.name.empty())
-      asked[need.name].isNeededByHeader = ofHeaders[need.name].isNeededByHeader;
-  asked.headers = ofHeaders.headers;
+  TRY(addHeaderDemand(dll, ofHeaders, aboutOtherSymbols, names));
+  for (const std::string &name : names)
+    demand[name].isNeededByHeader = ofHeaders[name].isNeededByHeader;
+  demand.headers = ofHeaders.headers;
   return Error::success();
 }
 
@@ -34,16 +39,15 @@ Expected<WhyResult> why(const WhyRequest &request) {
 
   // Reading every header is slow, so they name the symbols only if nothing else can.
   bool onlyHeadersHaveNames = !dll.hasObjects() && dll.exports.empty();
-  TRY_SET(Demand all,
+  TRY_SET(Demand demand,
           (onlyHeadersHaveNames ? collectDemand : collectConsumerDemand)(use, diagnostics));
-  TRY_SET(Demand asked, demandForQuery(use, request.symbol, all.take(), diagnostics));
-  asked.headers = all.headers;
-  asked.isFromHeaders = all.isFromHeaders;
-  if (dll.hasObjects())
-    TRY(addHeaderNeeds(dll, asked));
-  TRY_SET(result.diagnosis, diagnose(use, std::move(asked), diagnostics));
+  demand.staleEntries.clear();
+  TRY(markAskedSymbols(use, request.symbol, demand, diagnostics));
+  TRY(addHeaderNeeds(dll, demand));
+  TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
 
-  ArrayRef<Resolution> symbols = result.diagnosis.symbols;
+  std::vector<Resolution> &symbols = result.diagnosis.symbols;
+  llvm::erase_if(symbols, [](const Resolution &symbol) { return !symbol.need.isAskedAbout; });
   for (const Finding &fault : result.diagnosis.list.findings)
     if (llvm::any_of(symbols, [&](auto &symbol) { return symbol.need.name == fault.symbol; }))
       diagnostics.add(fault);

@@ -99,14 +99,10 @@ Expected<Demand> collectConsumerDemand(const Dependency &use, Diagnostics &diagn
   return demand;
 }
 
-bool headersAreTheDemand(const Dependency &use) {
-  return !use.dll.headers.paths.empty() && use.consumer.inputs.files.empty() &&
-         use.project.logs.empty();
-}
-
 Expected<Demand> collectDemand(const Dependency &use, Diagnostics &diagnostics) {
   TRY_SET(Demand demand, collectConsumerDemand(use, diagnostics));
-  if (headersAreTheDemand(use))
+  if (!use.dll.headers.paths.empty() && use.consumer.inputs.files.empty() &&
+      use.project.logs.empty())
     TRY(addHeaderDemand(use.dll, demand, diagnostics));
   return demand;
 }

@@ -50,9 +50,10 @@ bool applyEntries(const Module &dll, ArrayRef<ListEntry> entries, ArrayRef<Evide
 
 Expected<Diagnosis> diagnose(const Dependency &use, Demand demand, Diagnostics &diagnostics) {
   const auto &[project, consumer, dll] = use;
-  reportLoggedEntries(dll, demand, diagnostics);
+  if (!dll.list.isRegenerated)
+    reportLoggedEntries(dll, demand, diagnostics);
   ArrayRef<ListEntry> entries;
-  if (dll.hasObjects() && !dll.exports.empty() && !machinesDiffer(consumer, dll))
+  if (dll.hasObjects() && !dll.list.isRegenerated && !machinesDiffer(consumer, dll))
     entries = dll.list.content.entries;
   TRY_SET(GatheredEvidence gathered, gatherEvidence(use, demand.take(), entries));
   ArrayRef<Evidence> ofEntries = ArrayRef(gathered.evidence).drop_front(gathered.consumerNeeds);

@@ -20,7 +20,7 @@ struct Diagnosis {
   std::optional<ParsedHeaders> headers;
 };
 
-/// Also checks the entries of the DLL's list, if that counts among its exports.
+/// Also checks the entries of the DLL's list.
 Expected<Diagnosis> diagnose(const Dependency &use, Demand demand, Diagnostics &diagnostics);
 
 /// Checks some entries of the DLL's list against its objects.

@@ -129,11 +129,18 @@ private:
         for (const Export &entry : file.image->table.exports)
           creditTo(objectSpelling(entry.name, file.machine), file.path, /*forEntries=*/false);
 
-    // A list may export again what the DLL imports.
+    // A list may export again what the DLL imports. An import library that lies in a folder and
+    // offers a name of the DLL's own objects is more likely left over from an earlier link.
     ObjectSet library(dll);
     TRY_SET(std::vector<Hit> reexports, library.searchImports(isNeeded));
+    std::set<uint32_t> leftOver;
     for (const Hit &hit : reexports)
-      creditTo(hit.name, library.fileOf(hit.id).path, /*forEntries=*/true);
+      for (size_t i : positions.lookup(hit.name))
+        if (evidence[i].definition && !library.fileOf(hit.id).folder.empty())
+          leftOver.insert(hit.id.file);
+    for (const Hit &hit : reexports)
+      if (!leftOver.contains(hit.id.file))
+        creditTo(hit.name, library.fileOf(hit.id).path, /*forEntries=*/true);
     return Error::success();
   }
 
@@ -167,7 +174,7 @@ private:
     std::vector<UndefinedSymbol> ofEntries;
     for (size_t i = 0; i < needs.size(); ++i) {
       bool isEntry = i >= consumerNeeds;
-      if (!isEntry)
+      if (!needs[i].references.empty())
         needed[needs[i].name] = &needs[i];
       if (!isUnexplained(i))
         continue;

@@ -1,5 +1,4 @@
-#include "diagnose/families.h"
-
+#include "diagnose/undefined_symbols.h"
 #include "support/parallel.h"
 #include "symbol/ownership.h"
 

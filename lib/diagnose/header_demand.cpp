@@ -12,7 +12,7 @@ void addNeed(StringRef name, const SourceLine &place, bool isMarked, const Heade
   need.isNeededByHeader = true;
   if (need.isNeededByConsumer())
     return;
-  need.headerLine = {shortPath(place.file), place.line};
+  need.headerLine = shortened(place);
   need.references = {{.from = {need.headerLine->file}, .isDirect = !isMarked, .isHeader = true}};
   need.isCalled = symbol && !symbol->isData;
   need.isPromisedByHeader = symbol && symbol->need == HeaderNeed::Declared;
@@ -71,8 +71,9 @@ Error addTemplateInstances(const HeaderIndex &index, const Module &dll, Demand &
 
 } // namespace
 
-Error addHeaderDemand(const Module &dll, Demand &demand, Diagnostics &diagnostics) {
-  TRY_SET(demand.headers, parseHeaders(dll.headers, {.readsDemand = true}));
+Error addHeaderDemand(const Module &dll, Demand &demand, Diagnostics &diagnostics,
+                      ArrayRef<std::string> namesToFind) {
+  TRY_SET(demand.headers, parseHeaders(dll.headers, {.names = namesToFind, .readsDemand = true}));
   demand.isFromHeaders = true;
   HeaderIndex index = readHeaderDemand(*demand.headers);
   for (const HeaderSymbol &symbol : index.symbols)

@@ -8,23 +8,24 @@
 namespace defsmith {
 namespace {
 
-struct HeaderQuestion {
-  const NeededSymbol &need;
+/// A symbol to look up, with the verdict that it would get without the headers.
+struct Lookup {
+  Resolution withoutHeaders;
   Evidence &evidence;
 };
 
 // A C++ name that is defined nowhere is the library's, whatever its namespace, if a header declares
-// it beside one that the library does define.
-void claimDeclaredNames(const HeaderIndex &index, ArrayRef<HeaderQuestion> sought,
-                        ArrayRef<HeaderQuestion> unclaimed) {
+// it beside a needed one that the library does define.
+void claimDeclaredNames(const HeaderIndex &index, ArrayRef<Lookup> own,
+                        ArrayRef<Lookup> ofOtherNamespaces) {
   std::set<std::string> files;
-  for (const auto &[need, evidence] : sought)
-    if (evidence.declaration && (evidence.definition || evidence.outside || evidence.internal))
+  for (const auto &[symbol, evidence] : own)
+    if (evidence.declaration && symbol.definition && !symbol.need.references.empty())
       files.insert(evidence.declaration->file);
-  for (const auto &[need, evidence] : unclaimed) {
-    const HeaderSymbol *found = index.find(need.name);
+  for (const auto &[symbol, evidence] : ofOtherNamespaces) {
+    const HeaderSymbol *found = index.find(symbol.need.name);
     if (found && files.contains(shortPath(found->declarations.front().file))) {
-      evidence.declaration = {shortPath(found->declarations[0].file), found->declarations[0].line};
+      evidence.declaration = shortened(found->declarations.front());
       evidence.headerOwner = HeaderOwner::Library;
     }
   }
@@ -32,27 +33,29 @@ void claimDeclaredNames(const HeaderIndex &index, ArrayRef<HeaderQuestion> sough
 
 // With no objects to ask, a name is another library's unless it shares a namespace or a C prefix
 // with one that the headers declare.
-void disownUndeclaredNames(const HeaderIndex &index, ArrayRef<HeaderQuestion> sought,
-                           Machine machine) {
+void disownUndeclaredNames(const HeaderIndex &index, ArrayRef<Lookup> own, Machine machine) {
   auto familyOfNeed = [&](const NeededSymbol &need) {
-    std::optional<Shape> shape = shapeOfName(need.name, machine);
+    std::optional<Shape> shape = shapeOf(need, machine);
     return shape ? familyOf(*shape) : "";
   };
-  auto isDeclared = [&](const NeededSymbol &need) {
-    const HeaderSymbol *found = index.find(need.name);
-    return (found && found->isInGivenHeader) || index.lookalikes.contains(need.name);
-  };
   std::set<std::string> families;
-  for (const HeaderQuestion &question : sought)
-    if (isDeclared(question.need))
-      families.insert(familyOfNeed(question.need));
-  // If they declare none at all, the headers or the flags are more likely wrong than complete.
-  if (families.empty())
-    return;
+  std::vector<const Lookup *> undeclared;
+  bool declaresAMissingName = false;
+  for (const Lookup &lookup : own) {
+    const NeededSymbol &need = lookup.withoutHeaders.need;
+    const HeaderSymbol *found = index.find(need.name);
+    if ((found && found->isInGivenHeader) || index.lookalikes.contains(need.name)) {
+      families.insert(familyOfNeed(need));
+      declaresAMissingName |= lookup.withoutHeaders.verdict != Verdict::Exported;
+    } else {
+      undeclared.push_back(&lookup);
+    }
+  }
   families.erase("");
-  for (const auto &[need, evidence] : sought)
-    if (!isDeclared(need) && !families.contains(familyOfNeed(need)))
-      evidence.headerOwner = HeaderOwner::OtherLibrary;
+  // If they declare none at all, the headers or the flags are more likely wrong than complete.
+  for (const Lookup *lookup : undeclared)
+    if (declaresAMissingName && !families.contains(familyOfNeed(lookup->withoutHeaders.need)))
+      lookup->evidence.headerOwner = HeaderOwner::OtherLibrary;
 }
 
 } // namespace
@@ -62,27 +65,26 @@ Error addHeaderEvidence(const Dependency &use, GatheredEvidence &gathered,
   if (use.dll.headers.paths.empty())
     return Error::success();
   // Parsing is slow, so no header is parsed for a name that is foreign without the headers' word.
-  std::vector<HeaderQuestion> sought;
-  std::vector<HeaderQuestion> unclaimed;
+  std::vector<Lookup> own;
+  std::vector<Lookup> ofOtherNamespaces;
   HeaderQuery query;
   for (auto [need, evidence] :
        llvm::zip(ArrayRef(gathered.needs).take_front(gathered.consumerNeeds), gathered.evidence)) {
     if (need.name.empty() || need.isDamaged)
       continue;
-    if (need.isPromisedByHeader)
-      evidence.headerOwner = HeaderOwner::Library;
-    Resolution soFar = resolve(need, evidence, use.consumer, use.dll);
-    if (soFar.verdict != Verdict::Foreign) {
-      sought.push_back({need, evidence});
+    evidence.declaration = need.headerLine;
+    evidence.headerOwner = need.isPromisedByHeader ? HeaderOwner::Library : HeaderOwner::Unknown;
+    Resolution symbol = resolve(need, evidence, use.consumer, use.dll);
+    if (symbol.verdict != Verdict::Foreign) {
+      own.push_back({std::move(symbol), evidence});
       query.names.push_back(need.name);
-    } else if (soFar.reason.id == Msg::OfOtherNamespace && isMsvcMangled(need.name)) {
+    } else if (symbol.reason.id == Msg::OfOtherNamespace && isMsvcMangled(need.name)) {
       // Not C names: a header often declares another library's function, to spare an #include.
-      unclaimed.push_back({need, evidence});
+      ofOtherNamespaces.push_back({std::move(symbol), evidence});
       query.otherNames.push_back(need.name);
     }
-    evidence.declaration = need.headerLine;
   }
-  if (sought.empty())
+  if (own.empty())
     return Error::success();
   if (!parsed) {
     TRY_SET(parsed, parseHeaders(use.dll.headers, query));
@@ -90,17 +92,17 @@ Error addHeaderEvidence(const Dependency &use, GatheredEvidence &gathered,
 
   llvm::append_range(query.names, query.otherNames);
   HeaderIndex index = findDeclarations(*parsed, query.names);
-  for (const auto &[need, evidence] : sought) {
+  for (auto &[symbol, evidence] : own) {
     evidence.wasSoughtInHeaders = true;
-    if (const HeaderSymbol *found = index.find(need.name); found && !evidence.declaration)
-      evidence.declaration = {shortPath(found->declarations[0].file), found->declarations[0].line};
-    else if (auto others = index.lookalikes.find(need.name); others != index.lookalikes.end())
-      evidence.lookalikes = others->second;
+    if (const HeaderSymbol *found = index.find(symbol.need.name); found && !evidence.declaration)
+      evidence.declaration = shortened(found->declarations.front());
+    else if (index.lookalikes.contains(symbol.need.name))
+      evidence.lookalikes = index.lookalikes.at(symbol.need.name);
   }
   if (use.dll.hasObjects())
-    claimDeclaredNames(index, sought, unclaimed);
+    claimDeclaredNames(index, own, ofOtherNamespaces);
   else if (parsed->failures.empty())
-    disownUndeclaredNames(index, sought, use.consumer.machine);
+    disownUndeclaredNames(index, own, use.consumer.machine);
   return Error::success();
 }
 

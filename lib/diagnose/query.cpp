@@ -1,8 +1,9 @@
-#include "diagnose/query.h"
+// Which symbols a person means by a name as they typed it.
 
+#include "diagnose/demand.h"
 #include "symbol/demangle.h"
-#include "symbol/erase_detail.h"
 #include "symbol/twin_filter.h"
+#include "symbol/twins.h"
 
 namespace defsmith {
 namespace {
@@ -86,8 +87,8 @@ Expected<std::vector<std::string>> internalNames(const ObjectSet &library, const
 
 } // namespace
 
-Expected<Demand> demandForQuery(const Dependency &use, StringRef text,
-                                std::vector<NeededSymbol> needs, Diagnostics &diagnostics) {
+Error markAskedSymbols(const Dependency &use, StringRef text, Demand &demand,
+                       Diagnostics &diagnostics) {
   const auto &[project, consumer, dll] = use;
   Machine machine = dll.machine;
   Query query(text, machine);
@@ -101,14 +102,14 @@ Expected<Demand> demandForQuery(const Dependency &use, StringRef text,
     for (const Export &entry : table.exports)
       if (std::string name = symbolOfExport(entry, table.source, machine); query.means(name))
         names.push_back(std::move(name));
-  llvm::erase_if(needs, [&](const NeededSymbol &need) {
-    return need.name != query.exact && !query.means(shapeOf(need, consumer.machine));
-  });
+  for (const auto &[key, need] : demand.needs)
+    if (need.name == query.exact || query.means(shapeOf(need, consumer.machine)))
+      names.push_back(key);
 
-  if (names.empty() && needs.empty()) {
+  if (names.empty()) {
     TRY_SET(names, internalNames(ObjectSet(dll), query));
   }
-  if (names.empty() && needs.empty() && query.shape && query.shape->before.empty()) {
+  if (names.empty() && query.shape && query.shape->before.empty()) {
     query.isLoose = true;
     TRY_SET(auto hits, ObjectSet(dll).search([&](StringRef n) { return query.means(n); }));
     for (const Hit &hit : hits)
@@ -117,19 +118,14 @@ Expected<Demand> demandForQuery(const Dependency &use, StringRef text,
       diagnostics.note(Msg::LooseMatches, text);
   }
 
-  Demand demand;
-  for (const std::string &name : names)
-    demand[name];
-  for (NeededSymbol &need : needs) {
-    NeededSymbol &slot = demand[need.name.empty() ? need.loggedText : need.name];
-    slot = std::move(need);
-  }
   // A whole name or declaration that is nowhere may still have twins.
-  if (names.empty() && needs.empty() && !query.shape)
-    demand[query.exact];
-  else if (names.empty() && needs.empty() && !query.shape->before.empty())
-    demand[query.exact] = {.loggedText = query.exact};
-  return demand;
+  if (names.empty() && query.shape && !query.shape->before.empty())
+    demand[query.exact] = {.loggedText = query.exact, .isAskedAbout = true};
+  else if (names.empty() && !query.shape)
+    names.push_back(query.exact);
+  for (const std::string &name : names)
+    demand[name].isAskedAbout = true;
+  return Error::success();
 }
 
 } // namespace defsmith

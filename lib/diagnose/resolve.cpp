@@ -10,17 +10,17 @@
 namespace defsmith {
 namespace {
 
-// The first type that one declaration calls a class and the other a struct; empty if none shows.
-std::string typeWithOtherTag(const NeededSymbol &wanted, const SymbolDefinition &twin) {
+// The first type that one declaration calls a class and the other a struct.
+Message typeWithOtherTag(const NeededSymbol &wanted, const SymbolDefinition &twin) {
   Tokens ours = tokenize(demangledText(wanted));
   Tokens theirs = tokenize(demangle(twin.name));
   for (size_t i = 0; i + 1 < std::min(ours.size(), theirs.size()); ++i) {
     if (ours[i] != theirs[i] && isTypeTag(ours[i])) {
       ArrayRef<std::string> name = ArrayRef(ours).take_front(skipQualifiedName(ours, i + 1));
-      return llvm::join(identifiersOf(name.drop_front(i + 1)), "::");
+      return {Msg::Verbatim, llvm::join(identifiersOf(name.drop_front(i + 1)), "::")};
     }
   }
-  return "";
+  return Msg::SomeType;
 }
 
 class Resolver {
@@ -153,41 +153,22 @@ private:
   }
 
   Message mismatchReason(Cause cause) const {
-    switch (cause) {
-    case Cause::Machine:
-      return {Msg::MachineDiffers, machineName(consumer.machine), machineName(dll.machine)};
-    case Cause::ClassStruct: {
-      std::string type = typeWithOtherTag(need, evidence.twins.front().definition);
-      return {Msg::ClassOrStruct,
-              type.empty() ? Message(Msg::SomeType) : Message(Msg::Verbatim, type)};
-    }
-    case Cause::Access:
-      return Msg::AccessDiffers;
-    case Cause::InlineNamespace:
-      return Msg::VersionDiffers;
-    case Cause::StringView:
-      return Msg::StringViewDiffers;
-    case Cause::WcharT:
-      return Msg::WcharTDiffers;
-    case Cause::WindowsMacro:
-      return Msg::RenamedByWindowsMacro;
-    case Cause::Qualifier:
-      return Msg::QualifierDiffers;
-    case Cause::IntegerType:
-      return Msg::IntegerTypeDiffers;
-    case Cause::CallingConvention:
-      return Msg::ConventionDiffers;
-    case Cause::ExternC:
-      return need.name.empty() || isMsvcMangled(need.name) || isItaniumMangled(need.name)
-                 ? Msg::DefinedAsC
-                 : Msg::DefinedAsCxx;
-    case Cause::Abi:
-      return Msg::AbiDiffers;
-    case Cause::Signature:
-    case Cause::TemplateArguments:
-      break;
-    }
-    return Msg::SignatureDiffers;
+    // In the order of the enumeration.
+    constexpr Msg reasons[] = {
+        Msg::MachineDiffers,        Msg::ClassOrStruct,     Msg::AccessDiffers,
+        Msg::VersionDiffers,        Msg::StringViewDiffers, Msg::WcharTDiffers,
+        Msg::RenamedByWindowsMacro, Msg::QualifierDiffers,  Msg::IntegerTypeDiffers,
+        Msg::ConventionDiffers,     Msg::DefinedAsC,        Msg::AbiDiffers,
+        Msg::SignatureDiffers};
+    static_assert(std::size(reasons) == static_cast<size_t>(Cause::TemplateArguments));
+    Msg reason = reasons[static_cast<size_t>(cause)];
+    if (cause == Cause::Machine)
+      return {reason, machineName(consumer.machine), machineName(dll.machine)};
+    if (cause == Cause::ClassStruct)
+      return {reason, typeWithOtherTag(need, evidence.twins.front().definition)};
+    bool isNeededAsC =
+        !need.name.empty() && !isMsvcMangled(need.name) && !isItaniumMangled(need.name);
+    return cause == Cause::ExternC && isNeededAsC ? Msg::DefinedAsCxx : reason;
   }
 
   void mismatch() {
@@ -218,8 +199,11 @@ private:
   }
 
   void notDefined() {
-    if (!dll.hasObjects() && evidence.headerOwner == HeaderOwner::OtherLibrary)
+    if (!dll.hasObjects() && evidence.headerOwner == HeaderOwner::OtherLibrary) {
+      // The library may define more than these headers declare, and its objects were not given.
+      result.needsUserAction = true;
       return foreign(Msg::NotInHeaders);
+    }
     if (!dll.hasObjects())
       return giveShared(Verdict::Unverified, Msg::NoLibrary);
     if (!evidence.opaqueObject.empty())

@@ -1,13 +1,10 @@
 #include "diagnose/undefined_symbols.h"
 
-#include "diagnose/families.h"
 #include "symbol/c_runtime.h"
-#include "symbol/erase_detail.h"
 #include "symbol/ownership.h"
 #include "symbol/twin_filter.h"
 #include "symbol/twin_index.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
+#include "symbol/twins.h"
 
 namespace defsmith {
 namespace {
@@ -62,7 +59,7 @@ Expected<std::string> ownScopeInLibrary(const ObjectSet &library, const Shape &m
   return known.lookup(scope) ? scope : "";
 }
 
-// Returns the objects that hold twins.
+// Returns the objects that may hold twins.
 Expected<std::vector<ObjectId>>
 findTwins(const Dependency &use, ArrayRef<UndefinedSymbol> undefined, const NeedsByName &needed) {
   const Module &dll = use.dll;
@@ -72,37 +69,37 @@ findTwins(const Dependency &use, ArrayRef<UndefinedSymbol> undefined, const Need
   // An inline function has a copy in many objects, and the first will do.
   std::ranges::stable_sort(hits, {}, &Hit::name);
   hits.erase(std::ranges::unique(hits, {}, &Hit::name).begin(), hits.end());
-  TwinIndex index(llvm::map_to_vector(hits, std::mem_fn(&Hit::name)), dll.machine);
+  TRY_SET(std::vector<SymbolDefinition> definitions, library.locate(hits));
 
-  std::vector<std::vector<TwinMatch>> matches;
-  std::vector<Hit> matched;
-  std::vector<std::optional<size_t>> placeInMatched(hits.size());
-  for (const UndefinedSymbol &symbol : undefined) {
-    for (const TwinMatch &match : matches.emplace_back(index.twinsOf(symbol.shape))) {
-      if (!placeInMatched[match.position] && !isRuntimeShape(*index.shapes()[match.position])) {
-        placeInMatched[match.position] = matched.size();
-        matched.push_back(hits[match.position]);
-      }
-    }
-  }
-  TRY_SET(std::vector<SymbolDefinition> definitions, library.locate(matched));
+  // An index compares only a name's neighbours. Overloads that the consumer knows of are seldom
+  // credible, so they get an index of their own, and cannot crowd out the others.
+  std::vector<StringRef> known(hits.size());
+  std::vector<StringRef> others(hits.size());
+  for (auto [i, definition] : llvm::enumerate(definitions))
+    (needed.contains(definition.name) || definition.linkage == Linkage::Inline ? known
+                                                                               : others)[i] =
+        definition.name;
+  std::array indexes{TwinIndex(known, dll.machine), TwinIndex(others, dll.machine)};
 
   llvm::StringMap<bool> knownScopes;
-  for (auto [symbol, closestFirst] : llvm::zip(undefined, matches)) {
-    if (closestFirst.empty())
+  for (const UndefinedSymbol &symbol : undefined) {
+    std::vector<TwinMatch> matches;
+    for (TwinIndex &index : indexes)
+      llvm::append_range(matches, index.twinsOf(symbol.shape));
+    if (matches.empty())
       continue;
+    llvm::sort(matches);
     TRY_SET(std::string scope, ownScopeInLibrary(library, symbol.shape, knownScopes));
     std::vector<Twin> &twins = symbol.evidence->twins;
-    for (auto [position, likeness] : closestFirst) {
-      if (!placeInMatched[position] || twins.size() == mostTwins)
-        continue;
-      const SymbolDefinition &twin = definitions[*placeInMatched[position]];
-      if (isCredible(twin, likeness.cause, symbol, needed, use) &&
-          (likeness.cause != Cause::InlineNamespace || StringRef(twin.name).contains(scope)))
+    for (auto [likeness, position] : matches) {
+      const SymbolDefinition &twin = definitions[position];
+      if (twins.size() < mostTwins && isCredible(twin, likeness.cause, symbol, needed, use) &&
+          (likeness.cause != Cause::InlineNamespace || StringRef(twin.name).contains(scope)) &&
+          !isRuntimeShape(*indexes[known[position].empty()].shapes()[position]))
         twins.push_back({twin, likeness});
     }
   }
-  return objectsOf(matched);
+  return objectsOf(hits);
 }
 
 // An index does not list what has internal linkage, so this opens each of the objects.

@@ -76,13 +76,13 @@ Expected<AuditedProject> discoverAuditedProject(const ProjectRequest &request, S
   AuditedProject audited;
   TRY_SET(audited.image, readImageFile(image));
   const ExportTable &table = audited.image.table;
-  Discovery found{request, {.searchesBuildTree = true}, diagnostics};
-  found.paths.exports = {image.str()};
-  TRY(useBuildTree(found));
-  TRY(openInputs(found));
+  Discovery discovery{request, {.searchesBuildTree = true}, diagnostics};
+  discovery.request.exports = {image.str()};
+  TRY(useBuildTree(discovery));
+  TRY(openInputs(discovery));
 
   // The link that made the DLL names its list and its import library.
-  Module &dll = found.dll;
+  Module &dll = discovery.dll;
   std::string imports = importLibrary.str();
   if (dll.link && isSameFile(dll.link->output, image))
     for (auto [given, ofLink] : {std::pair(&dll.list.path, &dll.link->list),
@@ -97,11 +97,11 @@ Expected<AuditedProject> discoverAuditedProject(const ProjectRequest &request, S
   std::vector<ExportFile> exports{{table, Image{.imports = audited.image.imports}}};
   if (audited.importLibrary)
     exports.push_back({*audited.importLibrary});
-  TRY(completeProject(found, std::move(exports)));
+  TRY(completeProject(discovery, std::move(exports)));
   audited.headers = std::exchange(dll.headers, {});
   audited.headers.machine = table.machine;
-  splitOffLinkedConsumers(found.project, diagnostics);
-  audited.project = std::move(found.project);
+  splitOffLinkedConsumers(discovery.project, diagnostics);
+  audited.project = std::move(discovery.project);
   return audited;
 }
 

@@ -46,13 +46,6 @@ Values valuesOf(const FileSet &set, const Trait &trait) {
   return !named.empty() ? named : !objects.empty() ? objects : images;
 }
 
-Error mixed(const FileSet &set, const Trait &trait, const Values &values) {
-  auto first = values.begin();
-  auto second = std::next(first);
-  return fail(trait.mixedError, set.role, first->second, first->first, second->second,
-              second->first);
-}
-
 Expected<std::string> choose(const FileSet &set, const Trait &trait, const Values &other,
                              StringRef fallback) {
   Values values = valuesOf(set, trait);
@@ -70,7 +63,10 @@ Expected<std::string> choose(const FileSet &set, const Trait &trait, const Value
     return shared.begin()->first;
   if (!wereNamed && values.contains(fallback.str()))
     return fallback.str();
-  return mixed(set, trait, values);
+  auto first = values.begin();
+  auto second = std::next(first);
+  return fail(trait.mixedError, set.role, first->second, first->first, second->second,
+              second->first);
 }
 
 void dropOthers(FileSet &set, StringRef value, llvm::function_ref<bool(const InputFile &)> isOther,

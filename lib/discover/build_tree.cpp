@@ -15,9 +15,9 @@ namespace defsmith {
 namespace {
 
 // Files that show which DLL is meant: its exports, and the libraries on a consumer's link line.
-std::vector<std::string> hintsOf(const ProjectRequest &paths) {
-  std::vector<std::string> hints = paths.exports;
-  for (const std::string &consumer : paths.consumers) {
+std::vector<std::string> hintsOf(const ProjectRequest &request) {
+  std::vector<std::string> hints = request.exports;
+  for (const std::string &consumer : request.consumers) {
     std::string tlog = isFolder(consumer) ? findLinkTlog(consumer) : consumer;
     // Whatever is wrong with the file is reported when the consumer is opened.
     std::optional<LinkCommand> link;
@@ -54,32 +54,33 @@ bool isMadeByRule(StringRef list) {
 
 class BuildTreeReader {
 public:
-  explicit BuildTreeReader(Discovery &found)
-      : found(found), paths(found.paths), intent(found.intent), dll(found.dll) {}
+  explicit BuildTreeReader(Discovery &discovery)
+      : discovery(discovery), request(discovery.request), intent(discovery.intent),
+        dll(discovery.dll) {}
 
   Error read() {
-    if (!paths.tensorflow.empty()) {
-      TRY_SET(checkout, tensorflow::openCheckout(paths.tensorflow));
-      if (checkout->generation == tensorflow::Generation::Unknown && paths.list.empty() &&
+    if (!request.tensorflow.empty()) {
+      TRY_SET(checkout, tensorflow::openCheckout(request.tensorflow));
+      if (checkout->generation == tensorflow::Generation::Unknown && request.list.empty() &&
           needsList())
         return tensorflow::unknownLayout(*checkout);
-      found.project.isTensorFlow = true;
+      discovery.project.isTensorFlow = true;
     }
     if (Error error = locateDll()) {
       // The DLL that is asked for may be yet to build. If so, buildFirstDll looks again.
-      if (!checkout || !mayRunBuild() || paths.bazel.target.empty() || !paths.libraries.empty())
+      if (!checkout || !mayRunBuild() || request.bazel.target.empty() || !request.libraries.empty())
         return error;
       llvm::consumeError(std::move(error));
     }
-    if (checkout && !built && paths.libraries.empty() && !intent.patchesHeaders)
+    if (checkout && !bazelDll && request.libraries.empty() && !intent.patchesHeaders)
       TRY(buildFirstDll());
-    if (built) {
+    if (bazelDll) {
       TRY(catchUpWithBuildFile());
       TRY(useLink());
     }
     if (checkout)
       TRY(usePreset());
-    if (built && !dll.list.feedsLink && realPath(dll.list.path) != realPath(dll.link->list))
+    if (bazelDll && !dll.list.feedsLink && realPath(dll.list.path) != realPath(dll.link->list))
       dll.list.isUnusedByBuild =
           checkout || !(dll.link->lacksOptions || isMadeByRule(dll.link->list));
     return checkBazelOptions();
@@ -87,26 +88,27 @@ public:
 
 private:
   bool needsList() const { return intent.extendsList || intent.relinks; }
-  bool mayRunBuild() const { return paths.bazel.relinks && !intent.isDryRun; }
+  bool mayRunBuild() const { return request.bazel.relinks && !intent.isDryRun; }
 
   Command buildCommand(StringRef workspace, ArrayRef<std::string> targets) const {
-    Command command = bazelCommand(workspace, "build", paths.bazel.flags, targets);
+    Command command = bazelCommand(workspace, "build", request.bazel.flags, targets);
     command.showErrors = true;
     return command;
   }
 
   Error chooseDllIn(const BazelTree &within) {
-    DllChoice choice{paths.bazel.target, paths.bazel.configuration, hintsOf(paths)};
+    DllChoice choice{request.bazel.target, request.bazel.configuration, hintsOf(request)};
     if (checkout) {
-      TRY_SET(built, tensorflow::chooseBuiltDll(*checkout, within, choice));
+      TRY_SET(bazelDll, tensorflow::chooseBuiltDll(*checkout, within, choice));
     } else {
       TRY_SET(std::vector<BazelDll> dlls, findBazelDlls(within));
-      TRY_SET(built, chooseDll(std::move(dlls), choice));
+      TRY_SET(bazelDll, chooseDll(std::move(dlls), choice));
     }
     return Error::success();
   }
 
-  // Sets `built` if a path of the library is a Bazel tree, or the argument file of a link in one.
+  // Sets `bazelDll` if a path of the library is a Bazel tree, or the argument file of a link in
+  // one.
   Error tryLibraryPath(StringRef path) {
     path.consume_front("@");
     bool isArgumentFile = !outputOfArgumentFile(path).empty();
@@ -116,31 +118,31 @@ private:
       TRY_SET(std::vector<BazelDll> dlls, findBazelDlls(*around));
       for (BazelDll &one : dlls)
         if (isSameFile(one.argumentFile, path))
-          built = std::move(one);
+          bazelDll = std::move(one);
     } else if (around) {
       TRY(chooseDllIn(*around));
     }
-    if (built)
+    if (bazelDll)
       tree = std::move(around);
     return Error::success();
   }
 
   Error locateDll() {
-    for (auto path = paths.libraries.begin(); path != paths.libraries.end(); ++path) {
+    for (auto path = request.libraries.begin(); path != request.libraries.end(); ++path) {
       TRY(tryLibraryPath(*path));
-      if (built) {
-        paths.libraries.erase(path);
+      if (bazelDll) {
+        request.libraries.erase(path);
         return Error::success();
       }
     }
     if (checkout)
       tree = findBazelTree(checkout->root);
-    return tree && paths.libraries.empty() ? chooseDllIn(*tree) : Error::success();
+    return tree && request.libraries.empty() ? chooseDllIn(*tree) : Error::success();
   }
 
   // A checkout that has no DLL yet gets one if Bazel may run. Otherwise the user is told how.
   Error buildFirstDll() {
-    TRY_SET(auto targets, tensorflow::targetsToBuild(*checkout, paths.bazel.target));
+    TRY_SET(auto targets, tensorflow::targetsToBuild(*checkout, request.bazel.target));
     if (targets.empty())
       return fail(Msg::NoDllBuilt, checkout->root);
     Command build = buildCommand(checkout->root, targets);
@@ -148,7 +150,7 @@ private:
       TRY(runCommand(build).takeError());
       TRY(locateDll());
     }
-    if (!built)
+    if (!bazelDll)
       return fail(Msg::NoTensorFlowDllBuilt, checkout->root, displayCommand(build.arguments));
     return Error::success();
   }
@@ -156,29 +158,29 @@ private:
   // A dependency that was added since the last link is in no argument file yet. If this build
   // fails, as on a stale entry, it has still written that file.
   Error catchUpWithBuildFile() {
-    if (!mayRunBuild() || !buildFileIsNewer(*tree, *built))
+    if (!mayRunBuild() || !buildFileIsNewer(*tree, *bazelDll))
       return Error::success();
-    TRY(runCommand(buildCommand(tree->workspace, built->label.text())).takeError());
+    TRY(runCommand(buildCommand(tree->workspace, bazelDll->label.text())).takeError());
     TRY_SET(std::vector<BazelDll> dlls,
-            findBazelDlls({tree->workspace, tree->executionRoot, built->configuration,
-                           built->label.package}));
+            findBazelDlls({tree->workspace, tree->executionRoot, bazelDll->configuration,
+                           bazelDll->label.package}));
     for (BazelDll &other : dlls)
-      if (isSameFile(other.argumentFile, built->argumentFile) ||
-          isSameFile(other.path, built->path))
-        built->argumentFile = other.argumentFile;
+      if (isSameFile(other.argumentFile, bazelDll->argumentFile) ||
+          isSameFile(other.path, bazelDll->path))
+        bazelDll->argumentFile = other.argumentFile;
     return Error::success();
   }
 
   Error useLink() {
-    TRY_SET(dll.link, readBazelLink(*tree, *built, paths.bazel.flags));
-    if (built->argumentFile.empty())
-      found.diagnostics.note(Msg::LinkFromAquery, built->path);
-    else if (dll.link->lacksOptions && intent.relinks && !paths.bazel.relinks)
-      found.diagnostics.note(Msg::LinkLacksOptions, fileNameOf(built->path));
+    TRY_SET(dll.link, readBazelLink(*tree, *bazelDll, request.bazel.flags));
+    if (bazelDll->argumentFile.empty())
+      discovery.diagnostics.note(Msg::LinkFromAquery, bazelDll->path);
+    else if (dll.link->lacksOptions && intent.relinks && !request.bazel.relinks)
+      discovery.diagnostics.note(Msg::LinkLacksOptions, fileNameOf(bazelDll->path));
     if (intent.searchesBuildTree)
-      paths.unlinked.push_back(outputFolder(*tree, built->configuration));
-    dll.target = {built->label.text(), built->configuration,
-                  placeForDependency(*tree, built->label)};
+      request.unlinked.push_back(outputFolder(*tree, bazelDll->configuration));
+    dll.target = {bazelDll->label.text(), bazelDll->configuration,
+                  placeForDependency(*tree, bazelDll->label)};
     if (!tree->workspace.empty())
       dll.target->command = buildCommand(tree->workspace, dll.target->label);
     return Error::success();
@@ -190,7 +192,7 @@ private:
     if (!tree)
       return folders;
     std::vector<std::string> configurations =
-        built ? std::vector{built->configuration} : configurationsOf(*tree);
+        bazelDll ? std::vector{bazelDll->configuration} : configurationsOf(*tree);
     for (const std::string &configuration : ArrayRef(configurations).take_front())
       for (StringRef kind : {"genfiles", "bin"})
         if (std::string folder = outputFolder(*tree, configuration, kind); isFolder(folder))
@@ -201,14 +203,14 @@ private:
   Error usePreset() {
     std::string target = tensorflow::defaultTarget(*checkout);
     auto [package, name] = StringRef(target).ltrim('/').split(':');
-    BazelLabel label = built ? built->label : BazelLabel{"", package.str(), name.str()};
+    BazelLabel label = bazelDll ? bazelDll->label : BazelLabel{"", package.str(), name.str()};
     std::vector<std::string> generated = generatedFolders();
     TRY_SET(tensorflow::Preset preset,
             tensorflow::presetFor(*checkout, label, dll.link ? &*dll.link : nullptr, generated));
-    if (!preset.passedOver.empty() && paths.bazel.target.empty())
-      found.diagnostics.note(Msg::OtherDllBuilt, preset.passedOver, label.name);
+    if (!preset.passedOver.empty() && request.bazel.target.empty())
+      discovery.diagnostics.note(Msg::OtherDllBuilt, preset.passedOver, label.name);
     TRY(usePresetList(preset, label));
-    if (built)
+    if (bazelDll)
       useImportLibraryCopy(preset);
 
     dll.headers.defaults =
@@ -221,18 +223,18 @@ private:
   Error usePresetList(const tensorflow::Preset &preset, const BazelLabel &label) {
     if (dll.link && dll.link->lacksOptions)
       dll.link->list = preset.generatedList;
-    if (preset.listIsShared && paths.list.empty() && intent.extendsList)
+    if (preset.listIsShared && request.list.empty() && intent.extendsList)
       return fail(Msg::ListIsShared, preset.list.path, label.name);
-    if (!paths.list.empty() && realPath(paths.list) != realPath(preset.list.path))
+    if (!request.list.empty() && realPath(request.list) != realPath(preset.list.path))
       return Error::success();
     if (preset.list.path.empty())
       return needsList() ? fail(Msg::NoKnownList, label.text()) : Error::success();
 
     dll.list = preset.list;
     dll.list.feedsLink = true;
-    bool takesLabelName = paths.libraryName.empty() && !built &&
+    bool takesLabelName = request.libraryName.empty() && !bazelDll &&
                           checkout->generation != tensorflow::Generation::Script;
-    dll.list.libraryName = takesLabelName ? label.name : paths.libraryName;
+    dll.list.libraryName = takesLabelName ? label.name : request.libraryName;
     if (preset.linkTakesCopy && dll.link)
       dll.link->list.clear();
     if (tree)
@@ -245,16 +247,16 @@ private:
       dll.target->command->arguments.push_back(preset.importLibraryTarget);
     dll.outputs.importLibraryCopy = preset.importLibraryCopy;
     // Consumers link with the copy, so what that lacks is missing.
-    if (paths.exports.empty() && pathExists(preset.importLibraryCopy)) {
-      paths.exports.push_back(preset.importLibraryCopy);
+    if (request.exports.empty() && pathExists(preset.importLibraryCopy)) {
+      request.exports.push_back(preset.importLibraryCopy);
       if (pathExists(dll.link->output))
-        paths.exports.push_back(dll.link->output);
+        request.exports.push_back(dll.link->output);
     }
   }
 
   Error checkBazelOptions() const {
-    const BazelOptions &bazel = paths.bazel;
-    if (!built && !checkout && (!bazel.target.empty() || !bazel.configuration.empty()))
+    const BazelOptions &bazel = request.bazel;
+    if (!bazelDll && !checkout && (!bazel.target.empty() || !bazel.configuration.empty()))
       return fail(Msg::NoDllsToChoose);
     if (bazel.relinks && !(dll.target && dll.target->command))
       return fail(Msg::NoWorkspace);
@@ -263,22 +265,23 @@ private:
     return Error::success();
   }
 
-  Discovery &found;
-  ProjectRequest &paths;
+  Discovery &discovery;
+  ProjectRequest &request;
   const Intent &intent;
   Module &dll;
   std::optional<tensorflow::Checkout> checkout;
   std::optional<BazelTree> tree;
   /// The DLL that Bazel has built. If this is set, so is `tree`.
-  std::optional<BazelDll> built;
+  std::optional<BazelDll> bazelDll;
 };
 
 } // namespace
 
-Error useBuildTree(Discovery &found) {
-  found.dll.list = {.path = found.paths.list, .libraryName = found.paths.libraryName};
-  found.dll.headers = found.paths.headers;
-  return BuildTreeReader(found).read();
+Error useBuildTree(Discovery &discovery) {
+  discovery.dll.list = {.path = discovery.request.list,
+                        .libraryName = discovery.request.libraryName};
+  discovery.dll.headers = discovery.request.headers;
+  return BuildTreeReader(discovery).read();
 }
 
 } // namespace defsmith

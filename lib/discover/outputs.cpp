@@ -21,12 +21,24 @@ std::optional<Message> findSecondDll(ArrayRef<ExportTable> exports) {
   return std::nullopt;
 }
 
-void guessImage(Module &dll) {
+// A DLL among the objects may also be one that they depend on.
+Expected<bool> mayBeLinkedFrom(const Module &dll, const Image &image) {
+  NameSet exported;
+  for (const Export &entry : image.table.exports)
+    exported.insert(entry.name);
+  TRY_SET(std::vector<Hit> hits, ObjectSet(dll).search([&](StringRef name) {
+    return llvm::any_of(exportSpellings(name, dll.machine),
+                        [&](StringRef spelling) { return exported.contains(spelling); });
+  }));
+  return exported.empty() || !hits.empty();
+}
+
+Error guessImage(Module &dll) {
   Outputs &outputs = dll.outputs;
-  outputs.doubt = findSecondDll(dll.exports);
+  outputs.ambiguity = findSecondDll(dll.exports);
   outputs.image = dll.exportFile(ExportSource::Image);
   if (!outputs.image.empty())
-    return;
+    return Error::success();
   std::string name = fileNameOf(dll.name.empty() ? dll.list.libraryName : dll.name);
   if (!name.empty() && !llvm::sys::path::has_extension(name))
     name += ".dll";
@@ -34,38 +46,32 @@ void guessImage(Module &dll) {
   outputs.image =
       name.empty() ? withExtension(dll.list.path, "dll") : joinPath(parentOf(beside), name);
   if (!name.empty() && !outputs.importLibrary.empty() && pathExists(outputs.image))
-    return;
+    return Error::success();
 
   std::vector<std::string> amongInputs;
-  for (const InputFile &file : dll.inputs.files)
-    if (file.image && file.image->isDll &&
-        (name.empty() || isSameModule(fileNameOf(file.path), name)))
+  for (const InputFile &file : dll.inputs.files) {
+    if (!file.image || !file.image->isDll)
+      continue;
+    bool isOwn = isSameModule(fileNameOf(file.path), fileNameOf(outputs.image));
+    if (!isOwn && name.empty() && !dll.list.path.empty()) {
+      TRY_SET(isOwn, mayBeLinkedFrom(dll, *file.image));
+    }
+    if (isOwn)
       amongInputs.push_back(file.path);
+  }
   if (amongInputs.size() == 1)
     outputs.image = amongInputs.front();
-  else if (!amongInputs.empty() && !outputs.doubt)
-    outputs.doubt = {Msg::SeveralDlls, amongInputs};
+  else if (!amongInputs.empty() && !outputs.ambiguity)
+    outputs.ambiguity = {Msg::SeveralDlls, amongInputs};
+  return Error::success();
 }
 
 // A folder of objects often holds the DLL's own old import library (kit.lib beside kit.dll), whose
-// names are not definitions. If the DLL's name has changed or is unknown, that library still shows
-// itself: the DLL's objects define most of its names.
-Expected<bool> isOwnImportLibrary(const InputFile &file, const ExportTable &table,
-                                  const Module &dll) {
+// names are not definitions.
+bool isOwnImportLibrary(const ExportTable &table, const Module &dll) {
   auto isCalled = [&](StringRef name) { return !name.empty() && isSameModule(table.module, name); };
-  if (isSameFile(file.path, dll.outputs.importLibrary) || isCalled(dll.name) ||
-      isCalled(fileNameOf(dll.outputs.image)))
-    return true;
-  if (file.folder.empty())
-    return false;
-  NameSet names;
-  for (const Export &entry : table.exports)
-    names.insert(entry.symbol);
-  TRY_SET(std::vector<Hit> hits, ObjectSet(dll).search(names));
-  llvm::DenseSet<StringRef> defined;
-  for (const Hit &hit : hits)
-    defined.insert(hit.name);
-  return !defined.empty() && 2 * defined.size() >= table.exports.size();
+  return isSameFile(table.path, dll.outputs.importLibrary) || isCalled(dll.name) ||
+         isCalled(fileNameOf(dll.outputs.image));
 }
 
 // A build may keep the import library apart from the DLL, as in bin and lib. One that has a DLL of
@@ -78,14 +84,13 @@ void guessImportLibrary(Outputs &outputs, ArrayRef<ExportTable> ownLibraries) {
     std::string itsDll = joinPath(parentOf(table.path), name);
     if (isSameFile(table.path, outputs.importLibrary))
       return;
-    if (isSameModule(table.module, name) &&
-        (!pathExists(itsDll) || isSameFile(itsDll, outputs.image)))
+    if (!pathExists(itsDll) || isSameFile(itsDll, outputs.image))
       found.push_back(table.path);
   }
   if (found.size() == 1)
     outputs.importLibrary = found.front();
-  else if (!found.empty() && !outputs.doubt)
-    outputs.doubt = {Msg::SeveralImportLibraries, name, found};
+  else if (!found.empty() && !outputs.ambiguity)
+    outputs.ambiguity = {Msg::SeveralImportLibraries, name, found};
 }
 
 } // namespace
@@ -99,15 +104,14 @@ Error identifyOutputs(Module &dll) {
   if (outputs.importLibrary.empty())
     outputs.importLibrary = dll.exportFile(ExportSource::ImportLibrary);
   if (outputs.image.empty())
-    guessImage(dll);
+    TRY(guessImage(dll));
 
   std::vector<ExportTable> ownLibraries;
   for (const InputFile &file : dll.inputs.files) {
     if (file.contents != Contents::ImportLibrary)
       continue;
     TRY_SET(ExportTable table, readImportLibrary(file.archive, file.path));
-    TRY_SET(bool isOwn, isOwnImportLibrary(file, table, dll));
-    if (isOwn)
+    if (isOwnImportLibrary(table, dll))
       ownLibraries.push_back(std::move(table));
   }
   llvm::erase_if(dll.inputs.files, [&](const InputFile &file) {

@@ -129,8 +129,8 @@ Error adoptConsumersImportLibrary(Module &dll, FileSet &otherLibraries) {
 }
 
 // Narrows each set to one build, and gives the two modules their machines.
-Error chooseMachines(Discovery &found, const BuildSettings &built) {
-  auto &[paths, intent, diagnostics, project, dll, consumer] = found;
+Error chooseMachines(Discovery &discovery, const BuildSettings &built) {
+  auto &[request, intent, diagnostics, project, dll, consumer] = discovery;
   TRY(chooseBuilds(consumer.inputs, dll.inputs, built, diagnostics));
   BuildSettings ofConsumer = settingsOf(consumer.inputs);
   BuildSettings ofDll = settingsOf(dll.inputs, ofConsumer.runtime);
@@ -195,13 +195,13 @@ std::optional<Image> previousImage(const Module &dll, MutableArrayRef<ExportFile
 
 } // namespace
 
-Error openInputs(Discovery &found) {
-  auto &[paths, intent, diagnostics, project, dll, consumer] = found;
+Error openInputs(Discovery &discovery) {
+  auto &[request, intent, diagnostics, project, dll, consumer] = discovery;
   TRY_SET(consumer.inputs,
-          openFileSet(Role::Consumer, paths.consumers, consumer.link, diagnostics));
-  TRY_SET(dll.inputs, openFileSet(Role::Library, paths.libraries, dll.link, diagnostics));
-  for (auto [set, values] : {std::pair(&project.unlinked, &paths.unlinked),
-                             std::pair(&project.otherLibraries, &paths.otherLibraries)}) {
+          openFileSet(Role::Consumer, request.consumers, consumer.link, diagnostics));
+  TRY_SET(dll.inputs, openFileSet(Role::Library, request.libraries, dll.link, diagnostics));
+  for (auto [set, values] : {std::pair(&project.unlinked, &request.unlinked),
+                             std::pair(&project.otherLibraries, &request.otherLibraries)}) {
     std::optional<LinkCommand> unusedLink;
     TRY_SET(*set, openFileSet(set->role, *values, unusedLink, diagnostics));
   }
@@ -212,12 +212,12 @@ Error openInputs(Discovery &found) {
     subtract(*set, consumer.inputs);
     separate(dll.inputs, *set);
   }
-  TRY(checkHasObjects(consumer, paths.consumers));
-  return checkHasObjects(dll, paths.libraries);
+  TRY(checkHasObjects(consumer, request.consumers));
+  return checkHasObjects(dll, request.libraries);
 }
 
-Error completeProject(Discovery &found, std::vector<ExportFile> exports) {
-  auto &[paths, intent, diagnostics, project, dll, consumer] = found;
+Error completeProject(Discovery &discovery, std::vector<ExportFile> exports) {
+  auto &[request, intent, diagnostics, project, dll, consumer] = discovery;
   if (dll.link)
     TRY(addExportsOfLink(dll, exports));
   TRY_SET(BuildSettings built, settingsOfExports(exports));
@@ -228,11 +228,11 @@ Error completeProject(Discovery &found, std::vector<ExportFile> exports) {
     if (dll.name.empty())
       dll.name = table.module;
 
-  TRY_SET(std::vector<std::string> logs, expandFileValues(paths.logs));
+  TRY_SET(std::vector<std::string> logs, expandFileValues(request.logs));
   for (const std::string &log : logs) {
     TRY_SET(project.logs.emplace_back(), readLinkLog(log));
   }
-  TRY(chooseMachines(found, built));
+  TRY(chooseMachines(discovery, built));
   for (const FileSet *set : {&consumer.inputs, &dll.inputs, &project.unlinked})
     reportLtcgFiles(*set, diagnostics);
   for (Module &module : project.modules)
@@ -241,6 +241,7 @@ Error completeProject(Discovery &found, std::vector<ExportFile> exports) {
   TRY(identifyOutputs(dll));
   if (intent.relinks)
     dll.outputs.previous = previousImage(dll, exports);
+  dll.list.isRegenerated = intent.regeneratesList;
   if (intent.regeneratesList)
     dll.exports.clear();
   return recoverLoggedNames(project);
@@ -248,11 +249,11 @@ Error completeProject(Discovery &found, std::vector<ExportFile> exports) {
 
 Expected<Project> discoverProject(const ProjectRequest &request, const Intent &intent,
                                   Diagnostics &diagnostics) {
-  Discovery found{request, intent, diagnostics};
-  TRY(useBuildTree(found));
-  TRY(openInputs(found));
+  Discovery discovery{request, intent, diagnostics};
+  TRY(useBuildTree(discovery));
+  TRY(openInputs(discovery));
 
-  Module &dll = found.dll;
+  Module &dll = discovery.dll;
   if (intent.relinks && dll.list.path.empty()) {
     // An edit to a list that the build generates would be gone after the next build.
     if (!dll.link || dll.link->list.empty() || isBazelOutput(realPath(dll.link->list)))
@@ -262,9 +263,9 @@ Expected<Project> discoverProject(const ProjectRequest &request, const Intent &i
   dll.list.feedsLink =
       dll.link && (dll.list.feedsLink || isSameFile(dll.link->list, dll.list.path));
 
-  TRY_SET(std::vector<ExportFile> exports, readExportFiles(found.paths.exports));
-  TRY(completeProject(found, std::move(exports)));
-  return std::move(found.project);
+  TRY_SET(std::vector<ExportFile> exports, readExportFiles(discovery.request.exports));
+  TRY(completeProject(discovery, std::move(exports)));
+  return std::move(discovery.project);
 }
 
 } // namespace defsmith

@@ -10,7 +10,7 @@ namespace defsmith {
 /// A project that is being put together.
 struct Discovery {
   /// A copy of the request, in which a build tree is replaced by the paths that it stands for.
-  ProjectRequest paths;
+  ProjectRequest request;
   Intent intent;
   Diagnostics &diagnostics;
   Project project{.modules = std::vector<Module>(2)};
@@ -20,13 +20,13 @@ struct Discovery {
 
 /// Takes the DLL's link, target and list from a Bazel tree or a TensorFlow checkout, if there is
 /// one.
-Error useBuildTree(Discovery &found);
+Error useBuildTree(Discovery &discovery);
 
 /// Opens the objects and archives, and gives each file to one module or set.
-Error openInputs(Discovery &found);
+Error openInputs(Discovery &discovery);
 
 /// Reads the list and the logs, narrows the folders to one build, and names the DLL's outputs.
-Error completeProject(Discovery &found, std::vector<ExportFile> exports);
+Error completeProject(Discovery &discovery, std::vector<ExportFile> exports);
 
 /// Sets `dll.outputs`, and takes the DLL's own import library out of its inputs.
 Error identifyOutputs(Module &dll);

@@ -1,4 +1,4 @@
-// Parsing the patched text before anything is written.
+// Checking a patch before anything is written.
 
 #pragma once
 
@@ -18,5 +18,9 @@ struct PatchCheck {
 PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Marks &marks,
                       const std::map<std::string, std::string> &texts,
                       const std::set<std::string> &used);
+
+/// What a parse of the patched text cannot show: other configurations, and the consumer's own code.
+std::vector<PatchDoubt> findDoubts(const Survey &survey, const ExportMacros &macros,
+                                   const Marks &marks, ArrayRef<PatchedFile> files);
 
 } // namespace defsmith::headers

@@ -1,5 +1,4 @@
-#include "headers/doubts.h"
-
+#include "headers/check.h"
 #include "headers/tokens.h"
 #include "symbol/demangle.h"
 

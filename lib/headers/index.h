@@ -4,7 +4,7 @@
 #pragma once
 
 #include "headers/options.h"
-#include "support/source_line.h"
+#include "support/path.h"
 
 namespace defsmith {
 

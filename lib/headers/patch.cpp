@@ -1,7 +1,6 @@
 // Turns the chosen marks into new text, and that into a diff or into files.
 
 #include "headers/check.h"
-#include "headers/doubts.h"
 #include "support/diff.h"
 #include "support/path.h"
 #include "support/read_file.h"

@@ -3,17 +3,10 @@
 #include "headers/patch.h"
 
 namespace defsmith {
-namespace {
-
-Error noClang() {
-  return fail("this build of defsmith has no Clang, so it cannot read headers; use one built "
-              "with -DDEFSMITH_WITH_CLANG=ON");
-}
-
-} // namespace
 
 Expected<ParsedHeaders> parseHeaders(const HeaderOptions &, const HeaderQuery &) {
-  return noClang();
+  return fail("this build of defsmith has no Clang, so it cannot read headers; use one built with "
+              "-DDEFSMITH_WITH_CLANG=ON");
 }
 
 // The rest is never reached, since nothing can be parsed.
@@ -25,10 +18,12 @@ TemplateFinder templateFinder(ArrayRef<HeaderTemplate>) {
   return [](StringRef) { return nullptr; };
 }
 
-Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>) { return noClang(); }
+Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>) {
+  return HeaderPatch();
+}
 
 PatchDiff diffOf(const HeaderPatch &) { return {}; }
 
-Error applyPatch(const HeaderPatch &) { return noClang(); }
+Error applyPatch(const HeaderPatch &) { return Error::success(); }
 
 } // namespace defsmith

@@ -1,6 +1,5 @@
 #include "link/implied_names.h"
 
-#include "support/path.h"
 #include "symbol/c_runtime.h"
 
 #include <llvm/Support/Path.h>

@@ -105,7 +105,7 @@ Error ObjectSet::forEachObject(ArrayRef<ObjectId> ids, ObjectParts parts,
     };
     if (!file.objects.empty())
       return visitIfOfThisMachine(file.objects[ids[i].member]);
-    Expected<Object> object = readObjectParts(memberOf(ids[i]).bytes, parts);
+    Expected<Object> object = readObject(memberOf(ids[i]).bytes, parts);
     return object ? visitIfOfThisMachine(*object) : inFile(nameOf(ids[i]), object.takeError());
   });
 }

@@ -1,10 +1,8 @@
 #include "linklog/link_log.h"
 
 #include "linklog/error_table.h"
-#include "linklog/lld_errors.h"
 #include "linklog/log_text.h"
-#include "linklog/msvc_errors.h"
-#include "linklog/summary.h"
+#include "linklog/passes.h"
 #include "linklog/unwrap.h"
 #include "support/limits.h"
 #include "support/read_file.h"

@@ -1,9 +1,7 @@
-#include "linklog/lld_errors.h"
-
 #include "linklog/faults.h"
 #include "linklog/log_text.h"
 #include "linklog/logged_name.h"
-#include "linklog/summary.h"
+#include "linklog/passes.h"
 #include "linklog/words.h"
 
 namespace defsmith::linklog {

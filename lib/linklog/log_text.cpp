@@ -18,10 +18,13 @@ size_t endOfUtf16(StringRef bytes) {
 std::string decode(StringRef bytes) {
   size_t end = endOfUtf16(bytes);
   std::string wide = bytes.take_front(end - end % 2).str();
-  // The zero in an ASCII first character stands in for a mark. Only dropping the zeros would turn
-  // the words of a Chinese or Russian message into ASCII letters, which read as names.
-  if (size_t zero = bytes.take_front(2).find('\0'); zero != StringRef::npos)
-    wide.insert(0, zero == 1 ? "\xFF\xFE" : "\xFE\xFF");
+  // The zero byte of the first line end, or of the only line's first character, stands in for a
+  // mark. Only dropping the zeros would turn a Chinese or Russian word into letters that read as a
+  // name.
+  size_t character = bytes.contains('\n') ? bytes.find('\n') / 2 * 2 : 0;
+  StringRef pair = bytes.substr(character, 2);
+  if (pair.contains('\0') && !llvm::hasUTF16ByteOrderMark({wide.data(), wide.size()}))
+    wide.insert(0, pair.back() == '\0' ? "\xFF\xFE" : "\xFE\xFF");
   ArrayRef raw(wide.data(), wide.size());
   if (!llvm::hasUTF16ByteOrderMark(raw))
     return bytes.drop_front(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0).str();

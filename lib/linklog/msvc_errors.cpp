@@ -1,8 +1,6 @@
-#include "linklog/msvc_errors.h"
-
 #include "linklog/faults.h"
 #include "linklog/logged_name.h"
-#include "linklog/summary.h"
+#include "linklog/passes.h"
 #include "linklog/symbol_place.h"
 
 namespace defsmith::linklog {

@@ -4,7 +4,7 @@
 
 #include "linklog/link_log.h"
 #include "linklog/logged_name.h"
-#include "linklog/summary.h"
+#include "linklog/passes.h"
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 

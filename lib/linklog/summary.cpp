@@ -1,5 +1,4 @@
-#include "linklog/summary.h"
-
+#include "linklog/passes.h"
 #include "support/text.h"
 
 namespace defsmith::linklog {

@@ -34,6 +34,8 @@ struct ExportListFile {
   /// The LIBRARY name to give a new list.
   std::string libraryName;
 
+  /// The run replaces its entries, so they say nothing of what is exported, and need no check.
+  bool isRegenerated = false;
   /// The known link takes this list, so the next build exports only what lists and directives say.
   bool feedsLink = false;
   /// The build is known not to link with this list.
@@ -45,7 +47,7 @@ struct ExportListFile {
   std::set<std::string> formerEntries;
   /// The build file that must name the list, and the edit that makes it so; empty if none must.
   std::string buildFile;
-  TextEdit wire;
+  TextEdit editBuildFile;
 };
 
 /// Where a module's link writes. The files need not exist.
@@ -57,7 +59,7 @@ struct Outputs {
   /// What `image` holds now. Read only for a relink.
   std::optional<Image> previous;
   /// Set if the paths are one guess among several, and so must not be written to.
-  std::optional<Message> doubt;
+  std::optional<Message> ambiguity;
 };
 
 /// Where a build system declares a module.

@@ -18,9 +18,12 @@ struct NeededSymbol {
   std::string importedFrom;
   /// Where it is declared, if the headers stand for the consumers.
   std::optional<SourceLine> headerLine;
-  /// Those headers declare it without defining it, so it is the library's to define.
-  bool isPromisedByHeader = false;
+  /// A program that includes the headers could need it, whether or not a consumer does.
   bool isNeededByHeader = false;
+  /// The headers stand for the consumers, and declare it without defining it.
+  bool isPromisedByHeader = false;
+  /// It is one that `why` was asked about, and perhaps nothing needs it.
+  bool isAskedAbout = false;
   bool isFromLog = false;
   /// The log's spelling was damaged, and exactly one name of the library fits it.
   bool isRecovered = false;

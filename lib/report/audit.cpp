@@ -103,25 +103,35 @@ void addProvenance(const Provenance &from, Facts &facts, json::Object &summary) 
     summary["provenance"] = nullptr;
     return;
   }
-  auto add = [&](const char *label, StringRef part, std::string value, const char *absent) {
+  auto nameOfPart = [](ImagePart part) {
+    return std::array{"Rich header", "version resource", "signature",
+                      "debug directory"}[static_cast<size_t>(part)];
+  };
+  auto add = [&](const char *label, ImagePart part, std::string value, const char *absent) {
     if (llvm::is_contained(from.unread, part))
-      value = fmt::format("unknown: the {} cannot be read", part);
+      value = fmt::format("unknown: the {} cannot be read", nameOfPart(part));
     facts.emplace_back(label, value.empty() ? absent : value);
   };
-  add("Toolset", richHeaderPart, from.toolset, "not recorded (no Rich header)");
-  add("Version", versionPart, joinPresent({from.fileVersion, from.product, from.company}), "none");
-  add("Signature", signaturePart,
+  add("Toolset", ImagePart::RichHeader, from.toolset, "not recorded (no Rich header)");
+  add("Version", ImagePart::Version, joinPresent({from.fileVersion, from.product, from.company}),
+      "none");
+  add("Signature", ImagePart::Signature,
       from.signer.empty() ? "" : fmt::format("signed by {}, not verified", from.signer),
       "none in the file");
-  add("PDB", debugPart, joinPresent({from.pdb, from.pdbId}), "none");
+  add("PDB", ImagePart::DebugDirectory, joinPresent({from.pdb, from.pdbId}), "none");
 
   auto orNull = [](StringRef text) { return text.empty() ? nullptr : jsonText(text); };
   summary["provenance"] =
-      json::Object{{"toolset", orNull(from.toolset)},    {"file_version", orNull(from.fileVersion)},
-                   {"product", orNull(from.product)},    {"company", orNull(from.company)},
-                   {"has_signature", from.hasSignature}, {"signer", orNull(from.signer)},
-                   {"signature_verified", false},        {"pdb", orNull(from.pdb)},
-                   {"pdb_id", orNull(from.pdbId)},       {"unread", json::Array(from.unread)}};
+      json::Object{{"toolset", orNull(from.toolset)},
+                   {"file_version", orNull(from.fileVersion)},
+                   {"product", orNull(from.product)},
+                   {"company", orNull(from.company)},
+                   {"has_signature", from.hasSignature},
+                   {"signer", orNull(from.signer)},
+                   {"signature_verified", false},
+                   {"pdb", orNull(from.pdb)},
+                   {"pdb_id", orNull(from.pdbId)},
+                   {"unread", json::Array(llvm::map_range(from.unread, nameOfPart))}};
 }
 
 void drawChart(ArrayRef<Share> all, bool verbose, std::vector<std::string> &lines) {

@@ -2,6 +2,7 @@
 // it.
 
 #include "report/results.h"
+#include "report/wording.h"
 #include "support/path.h"
 
 namespace defsmith {
@@ -155,20 +156,6 @@ void countRules(const Selection &selection, bool listsEach, Report &report) {
   report.summary["kept_by_rule"] = std::move(byRule);
 }
 
-std::string describeRefusal(const DefResult &result) {
-  switch (*result.refusal) {
-  case DefRefusal::TooManyExports:
-    return fmt::format("the DLL would have {} exports", withCommas(result.list.exports.size()));
-  case DefRefusal::MachinesDiffer:
-    return "the consumer and the library are built for different machines";
-  case DefRefusal::UnparsedHeader:
-    return "the list would lack what an unparsed header declares";
-  case DefRefusal::OnlyMismatches:
-    break;
-  }
-  return "the list would be empty, because the library defines what is needed in another form";
-}
-
 std::string describeChange(const DefResult &result) {
   const ExportListFile &file = result.project.dll().list;
   const auto &[edit, entries, exports] = result.list;
@@ -207,7 +194,7 @@ Report reportOn(const DefRequest & /*request*/, const DefResult &result,
   report.summary["exports"] = result.list.exports.size();
   report.summary["written"] = result.hasWritten(dll.list.path);
   if (result.refusal) {
-    report.outcome.push_back(fmt::format("Wrote nothing: {}.", describeRefusal(result)));
+    report.outcome.push_back(textOf(*result.refusal));
     report.needsUserAction = true;
     return report;
   }

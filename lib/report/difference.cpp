@@ -1,4 +1,4 @@
-#include "report/difference.h"
+#include "report/wording.h"
 
 namespace defsmith {
 namespace {

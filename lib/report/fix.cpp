@@ -162,8 +162,7 @@ Report reportOn(const FixRequest &request, const FixResult &result, const Report
     updateAdvice(result, symbol);
 
   if (result.exportCount > exportLimit) {
-    report.outcome.push_back(fmt::format("Wrote nothing: the DLL would have {} exports.",
-                                         withCommas(result.exportCount)));
+    report.outcome.push_back(textOf({Msg::TooManyExports, result.exportCount}));
     report.needsUserAction = true;
     return report;
   }

@@ -229,8 +229,8 @@ constexpr Wording table[] = {
      "Add the line \"{1}\", to {2}. Then build the DLL and run again, or run again with --bazel."},
     {LabelNotLinked, "{} defines it, but is not in the DLL's link.",
      "Add the line \"{1}\", to the deps of the DLL's rule. Then build the DLL and run again."},
-    {NotInHeaders, "The headers given do not declare it: it is another library's.",
-     "Put the library that defines it on the consumer's link line."},
+    {NotInHeaders, "The headers given do not declare it, so it is probably another library's.",
+     "Run again with --library to be sure, or name the library that defines it with --with."},
     {NoLibrary, "No library was given, so nothing shows that these can be exported.",
      "Run again with --library."},
     {OnlyInLtcgObject,
@@ -312,6 +312,12 @@ constexpr Wording table[] = {
      "Narrow the list with --exclude, --include or --version-script, or give --header or "
      "--consumer in place of --all."},
     {DropWithExclude, "with --exclude"},
+    {TooManyExports, "Wrote nothing: the DLL would have {:,} exports."},
+    {ListIsForOtherMachine,
+     "Wrote nothing: the consumer and the library are built for different machines."},
+    {ListWouldLackHeader, "Wrote nothing: the list would lack what an unparsed header declares."},
+    {ListWouldBeEmpty, "Wrote nothing: the list would be empty, because the library defines what "
+                       "is needed in another form."},
     {ListWouldBeShort,
      "{}: compiled with /GL, which hides what an object defines, so the list would be short. Build "
      "without /GL, or put the objects in an archive with lib.exe and give that as --library"},

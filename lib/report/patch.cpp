@@ -56,8 +56,12 @@ void adviseOnMarks(const HeaderPatch &patch, Report &report) {
   std::vector<std::string> notCompiledIn;
   for (ReportedSymbol &symbol : report.symbols) {
     const Resolution &resolution = symbol.resolution;
-    if (resolution.reason.id == Msg::NotInHeaders)
+    // No mark in these headers could cure it, whoever defines it.
+    if (resolution.verdict == Verdict::Foreign &&
+        resolution.evidence.headerOwner == HeaderOwner::OtherLibrary) {
       symbol.patch = "foreign";
+      symbol.needsUserAction = resolution.need.isFromLog;
+    }
     const PatchedSymbol *patched = patch.find(resolution.need.name);
     if (!patched || (resolution.verdict == Verdict::NotLinked && !isLeftHidden(*patched, symbol)))
       continue;
@@ -129,8 +133,7 @@ void reportPatch(const HeaderPatch &patch, bool showsDiff, Report &report) {
     const PatchedSymbol *patched = patch.find(symbol.resolution.need.name);
     if (!patched)
       continue;
-    SourceLine place{patched->place.file.empty() ? "" : shortPath(patched->place.file),
-                     patched->place.line};
+    SourceLine place = patched->place.file.empty() ? SourceLine() : shortened(patched->place);
     symbol.patch = outcomeId(patched->outcome);
     if (!place.file.empty() && patched->outcome != PatchOutcome::MangledDifferently)
       symbol.declaration = place;

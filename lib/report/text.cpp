@@ -3,7 +3,6 @@
 
 #include "support/text.h"
 
-#include "report/difference.h"
 #include "report/report.h"
 #include "report/wording.h"
 #include "symbol/demangle.h"

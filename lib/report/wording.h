@@ -1,4 +1,4 @@
-// Turning a Message into text.
+// Turning messages, references and pairs of declarations into text.
 
 #pragma once
 
@@ -24,5 +24,14 @@ std::string adviceOf(const Message &message);
 
 /// The distinct objects among some references, sorted.
 std::vector<std::string> referrersOf(ArrayRef<Reference> references);
+
+/// Two declarations, cut down to the part where they differ, and a line of carets under that part.
+struct Difference {
+  std::string wanted;
+  std::string defined;
+  std::string marks;
+};
+
+Difference markDifference(StringRef wanted, StringRef defined);
 
 } // namespace defsmith

@@ -25,6 +25,15 @@ std::string realPath(StringRef path);
 /// Relative to the current folder if it lies below that, else unchanged.
 std::string shortPath(StringRef path);
 
+struct SourceLine {
+  std::string file;
+  unsigned line = 0;
+
+  auto operator<=>(const SourceLine &) const = default;
+};
+
+inline SourceLine shortened(const SourceLine &place) { return {shortPath(place.file), place.line}; }
+
 /// Where the `(` is in `a.lib(b.obj)`, as linkers print a member; npos for a plain path. Both names
 /// may hold brackets of their own.
 size_t startOfMember(StringRef object);

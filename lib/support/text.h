@@ -33,6 +33,13 @@ StringRef lineEndOf(StringRef content);
 /// Splits after each "\n", "\r\n" or lone "\r". The lines keep their ends.
 std::vector<StringRef> splitLines(StringRef content);
 
+/// The words of a string literal, as a set.
+inline llvm::DenseSet<StringRef> wordsOf(StringRef text) {
+  llvm::SmallVector<StringRef, 0> words;
+  llvm::SplitString(text, words);
+  return {words.begin(), words.end()};
+}
+
 /// Escapes control characters and invalid UTF-8, so that a name cannot steer a terminal.
 std::string printable(StringRef text);
 

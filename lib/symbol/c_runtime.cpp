@@ -1,7 +1,7 @@
 #include "symbol/c_runtime.h"
 
+#include "support/text.h"
 #include "symbol/windows_macros.h"
-#include "symbol/word_list.h"
 
 namespace defsmith {
 namespace {

@@ -1,5 +1,4 @@
-#include "symbol/erase_detail.h"
-
+#include "symbol/twins.h"
 #include "symbol/windows_macros.h"
 
 namespace defsmith {

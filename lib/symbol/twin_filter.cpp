@@ -3,7 +3,7 @@
 
 #include "symbol/twin_filter.h"
 
-#include "symbol/erase_detail.h"
+#include "symbol/twins.h"
 #include "symbol/windows_macros.h"
 
 namespace defsmith {

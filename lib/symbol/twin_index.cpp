@@ -47,17 +47,18 @@ void TwinIndex::prepare(Group &group) const {
   members.resize(group.positions.size());
   runInParallel(members.size(), "Comparing names",
                 [&](size_t i) { members[i] = ErasedForms(*allShapes[group.positions[i]]); });
-  for (auto [view, isBefore] : llvm::zip(group.views, orders)) {
-    llvm::append_range(view.order, llvm::seq(members.size()));
-    llvm::stable_sort(view.order, [&](size_t a, size_t b) {
+  for (auto [sorted, isBefore] : llvm::zip(group.sorted, orders)) {
+    llvm::append_range(sorted.order, llvm::seq(members.size()));
+    llvm::stable_sort(sorted.order, [&](size_t a, size_t b) {
       return isBefore(members[a].shape, members[b].shape);
     });
-    for (auto [place, member] : llvm::enumerate(view.order)) {
-      view.filed.emplace_back(static_cast<uint64_t>(members[member].shape.mangling), place);
+    for (auto [rank, member] : llvm::enumerate(sorted.order)) {
+      // Any member may be a twin of some sort, so each is also filed under its mangling alone.
+      sorted.byHash.emplace_back(static_cast<uint64_t>(members[member].shape.mangling), rank);
       for (uint64_t hash : hashesOf(members[member]))
-        view.filed.emplace_back(hash, place);
+        sorted.byHash.emplace_back(hash, rank);
     }
-    llvm::sort(view.filed);
+    llvm::sort(sorted.byHash);
   }
 }
 
@@ -74,15 +75,15 @@ std::vector<TwinMatch> TwinIndex::twinsOf(const Shape &wanted) {
   for (Mangling mangling : {Mangling::C, Mangling::Msvc, Mangling::Itanium})
     hashes.push_back(static_cast<uint64_t>(mangling));
   std::vector<size_t> near;
-  for (auto [view, isBefore] : llvm::zip(group.views, orders)) {
+  for (auto [sorted, isBefore] : llvm::zip(group.sorted, orders)) {
     auto sortsEarlier = [&](size_t i) { return isBefore(group.members[i].shape, wanted); };
-    size_t place = llvm::partition_point(view.order, sortsEarlier) - view.order.begin();
+    size_t rank = llvm::partition_point(sorted.order, sortsEarlier) - sorted.order.begin();
     for (uint64_t hash : hashes) {
-      size_t at = llvm::lower_bound(view.filed, std::pair(hash, place)) - view.filed.begin();
-      for (auto [filedUnder, otherPlace] :
-           ArrayRef(view.filed).take_front(at + mostTwins).take_back(2 * mostTwins))
-        if (filedUnder == hash)
-          near.push_back(view.order[otherPlace]);
+      size_t at = llvm::lower_bound(sorted.byHash, std::pair(hash, rank)) - sorted.byHash.begin();
+      for (auto [otherHash, otherRank] :
+           ArrayRef(sorted.byHash).take_front(at + mostTwins).take_back(2 * mostTwins))
+        if (otherHash == hash)
+          near.push_back(sorted.order[otherRank]);
     }
   }
   llvm::sort(near);
@@ -91,8 +92,8 @@ std::vector<TwinMatch> TwinIndex::twinsOf(const Shape &wanted) {
   std::vector<TwinMatch> twins;
   for (size_t member : near)
     if (std::optional<Likeness> likeness = compareShapes(forms, group.members[member]))
-      twins.push_back({group.positions[member], *likeness});
-  std::ranges::stable_sort(twins, {}, &TwinMatch::likeness);
+      twins.push_back({*likeness, group.positions[member]});
+  llvm::sort(twins);
   return twins;
 }
 

@@ -17,9 +17,11 @@ namespace defsmith {
 inline constexpr size_t mostTwins = 20;
 
 struct TwinMatch {
-  /// The position among the names of the index.
-  size_t position = 0;
   Likeness likeness;
+  /// Among the names of the index.
+  size_t position = 0;
+
+  auto operator<=>(const TwinMatch &) const = default;
 };
 
 class TwinIndex {
@@ -34,18 +36,18 @@ public:
   ArrayRef<std::optional<Shape>> shapes() const { return allShapes; }
 
 private:
-  struct SortedView {
+  struct SortedMembers {
     /// Indices into a group's members.
     std::vector<size_t> order;
-    /// Each hash that a member is filed under, with the member's place in `order`; sorted.
-    std::vector<std::pair<uint64_t, size_t>> filed;
+    /// Each hash that a member is filed under, with the member's position in `order`; sorted.
+    std::vector<std::pair<uint64_t, size_t>> byHash;
   };
 
   struct Group {
     std::vector<size_t> positions;
     /// The rest is filled in when the group is first asked.
     std::vector<ErasedForms> members;
-    std::array<SortedView, 2> views;
+    std::array<SortedMembers, 2> sorted;
   };
 
   void prepare(Group &group) const;

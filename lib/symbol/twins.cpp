@@ -1,7 +1,5 @@
 #include "symbol/twins.h"
 
-#include "symbol/erase_detail.h"
-
 #include <llvm/ADT/Hashing.h>
 
 namespace defsmith {

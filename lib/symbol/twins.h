@@ -43,6 +43,12 @@ inline constexpr Cause erasableCauses[] = {
     Cause::StringView,  Cause::WcharT,      Cause::WindowsMacro,
     Cause::Qualifier,   Cause::IntegerType, Cause::CallingConvention};
 
+Shape eraseDetail(Shape shape, Cause cause);
+
+/// Mangling does not say that a namespace is inline, so this goes by the names that such
+/// namespaces have: `v2`, `__1`, `lts_20240116`, `json_abi_v3_11_2`.
+bool isVersionNamespace(StringRef identifier);
+
 /// What all twins of a shape share: a hash of its qualified name, without template arguments and
 /// with every detail erased.
 uint64_t entityOf(const Shape &shape);

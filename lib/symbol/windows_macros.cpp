@@ -1,6 +1,6 @@
 #include "symbol/windows_macros.h"
 
-#include "symbol/word_list.h"
+#include "support/text.h"
 
 namespace defsmith {
 namespace {

@@ -84,7 +84,7 @@ void useScript(const Checkout &checkout, const LinkCommand *link, Preset &preset
   preset.list.buildFile = buildFileOf(checkout);
   preset.linkTakesCopy = link && fileNameOf(link->list) == withExtension(scriptName, "def");
   bool bazelAddsEmptyList = link && StringRef(link->list).ends_with(".empty.def");
-  preset.list.wire = [=](StringRef content) {
+  preset.list.editBuildFile = [=](StringRef content) {
     return wireScript(content, scriptDll, bazelAddsEmptyList);
   };
 }
@@ -100,7 +100,7 @@ void useFilter(const Checkout &checkout, const BazelLabel &dll, const LinkComman
           preset.generatedList = list;
     preset.list.format = filterBlockFormat(ownListName(file));
     preset.list.buildFile = buildFileOf(checkout);
-    preset.list.wire = [=](StringRef content) { return splitFilteredList(content, file); };
+    preset.list.editBuildFile = [=](StringRef content) { return splitFilteredList(content, file); };
   } else if (link && fileNameOf(link->list) == "pywrap_tensorflow_filtered_def_file.def") {
     // The Python module has a run of the filter to itself already.
     preset.list.format = filterBlockFormat(fileNameOf(link->list));

@@ -134,10 +134,14 @@ const StringRef signedData = "\x2A\x86\x48\x86\xF7\x0D\x01\x07\x02";
 TEST_F(Origin, DamagedPartIsCalledUnreadableAndNotAbsent) {
   REQUIRE_MATERIAL("libnut");
   std::string sound = read(libnut("vcruntime140.dll"));
-  EXPECT_THAT(readProvenance(patched(sound, "Rich", -8, "?")).unread, ElementsAre(richHeaderPart));
-  EXPECT_THAT(readProvenance(patched(sound, "Rich", 0, "?")).unread, ElementsAre(richHeaderPart));
-  EXPECT_THAT(readProvenance(patched(sound, "RSDS", 0, "?")).unread, ElementsAre(debugPart));
-  EXPECT_THAT(readProvenance(patched(sound, versionKey, 0, "?")).unread, ElementsAre(versionPart));
+  EXPECT_THAT(readProvenance(patched(sound, "Rich", -8, "?")).unread,
+              ElementsAre(ImagePart::RichHeader));
+  EXPECT_THAT(readProvenance(patched(sound, "Rich", 0, "?")).unread,
+              ElementsAre(ImagePart::RichHeader));
+  EXPECT_THAT(readProvenance(patched(sound, "RSDS", 0, "?")).unread,
+              ElementsAre(ImagePart::DebugDirectory));
+  EXPECT_THAT(readProvenance(patched(sound, versionKey, 0, "?")).unread,
+              ElementsAre(ImagePart::Version));
   write("a.dll", patched(sound, signedData, 0, "?"));
   EXPECT_THAT(defsmith({"audit", "a.dll"}).output,
               HasSubstr("Signature  unknown: the signature cannot be read"));

@@ -193,7 +193,7 @@ TEST_F(Readers, RefuseEveryCutOfAFile) {
       ++from;
     return bytes.size() - from;
   };
-  EXPECT_EQ(shortestAccepted("a.obj", 0, readObject), 0U);
+  EXPECT_EQ(shortestAccepted("a.obj", 0, [](StringRef bytes) { return readObject(bytes); }), 0U);
   EXPECT_EQ(shortestAccepted("a.dll", 0, [](StringRef bytes) { return readImage(bytes, ""); }), 0U);
   // The signature alone is a valid, empty archive; and the last member may end in a padding byte.
   EXPECT_LE(

@@ -101,15 +101,53 @@ TEST_F(Commands, SarifPointsAtTheArchiveWhateverItsMemberIsCalled) {
   EXPECT_THAT(sarif({"--consumer", "use (1).obj"}), HasSubstr(R"("uri": "use%20%281%29.obj")"));
 }
 
-TEST_F(Commands, AnOldImportLibraryAmongTheObjectsIsNeitherASourceNorLinked) {
-  compile("lib/kit.c", "int kit_kept(void) { return 1; } int kit_gone(void) { return 2; }");
-  mustSucceed(linkDll("old.dll", {"lib/kit.obj", "/export:kit_kept", "/export:kit_gone"}));
-  copyIn(path("old.lib"), "lib/old.lib");
-  compile("lib/kit.c", "int kit_kept(void) { return 1; }");
-  write("new.def", "LIBRARY new\nEXPORTS\n  kit_kept\n  kit_gone\n");
-  Strings inputs{"--library", "lib", "--def", "new.def"};
-  EXPECT_THAT(JsonReport(*this, Strings{"fix"} + inputs).findingIds(), ElementsAre("stale-entry"));
-  EXPECT_TRUE(exitsWith(1, defsmith(Strings{"relink"} + inputs)));
+TEST_F(Commands, AnOldImportLibraryAmongTheObjectsKeepsNoEntryAlive) {
+  compile("lib/kit.c",
+          "int kept(void) { return 1; } int a(void) { return 2; } int b(void) { return 3; }");
+  write("exports.def", "EXPORTS\n  kept\n  a\n  b\n");
+  mustSucceed(linkDll("kit.dll", {"lib/kit.obj", "/def:exports.def"}));
+  copyIn(path("kit.lib"), "lib/kit.lib");
+  compile("lib/kit.c", "int kept(void) { return 1; }");
+  ASSERT_NE(linkDll("new.dll", {"lib/kit.obj", "/def:exports.def"}).exitCode, 0);
+  for (StringRef name : {"", "LIBRARY kit\n", "LIBRARY renamed\n"}) {
+    write("exports.def", name.str() + "EXPORTS\n  kept\n  a\n  b\n");
+    EXPECT_THAT(JsonReport(*this, {"fix", "--library", "lib", "--def", "exports.def"}).findingIds(),
+                ElementsAre("stale-entry", "stale-entry"))
+        << name.str();
+  }
+}
+
+TEST_F(Commands, ADependencyAmongTheObjectsIsNotTakenForTheDll) {
+  compile("dep.c", "int dep_f(void) { return 1; }");
+  write("lib/.keep", "");
+  mustSucceed(linkDll("lib/dep.dll", {"dep.obj", "/export:dep_f"}));
+  compile("lib/kit.c", "int dep_f(void); int kit_f(void) { return dep_f(); }");
+  const std::string list = "EXPORTS\n  dep_f\n  kit_f\n";
+  const std::string dependency = read("lib/dep.dll");
+  write("kit.def", list);
+  mustSucceed(linkDll("proof.dll", {"lib/kit.obj", "lib/dep.lib", "/def:kit.def"}));
+  for (const Strings &command : {Strings{"fix", "--repair"}, {"def", "--all"}, {"relink"}}) {
+    EXPECT_TRUE(exitsWith(0, defsmith(command + Strings{"--library", "lib", "--def", "kit.def"})));
+    EXPECT_EQ(read("kit.def"), list) << command[0];
+  }
+  EXPECT_EQ(read("lib/dep.dll"), dependency);
+  EXPECT_TRUE(exists("kit.dll"));
+}
+
+TEST_F(Commands, OverloadsThatTheConsumerUsesDoNotHideTheTwin) {
+  std::string library = "void put(int, int) {}";
+  std::string consumer = "void put(float, float); void use() { put(1.f, 1.f); }";
+  for (int i = 0; i < 100; ++i) {
+    library += fmt::format("void put(float, struct A{0} *, float) {{}}", i);
+    consumer += fmt::format(
+        "void put(float, struct A{0} *, float); void use{0}() {{ put(0, (A{0} *)0, 0); }}", i);
+  }
+  compile("lib.cpp", library);
+  compile("app.cpp", consumer);
+  for (const Strings &command : {Strings{"fix"}, {"why", "put"}}) {
+    JsonReport report(*this, command + Strings{"--consumer", "app.obj", "--library", "lib.obj"});
+    EXPECT_EQ(report.field("?put@@YAXMM@Z", "candidates"), "?put@@YAXHH@Z") << command[0];
+  }
 }
 
 TEST_F(Commands, EachInputIsOpenedOnce) {
@@ -155,6 +193,30 @@ TEST_F(WithHeaders, EveryCommandGivesTheSameVerdicts) {
                 ElementsAre("unverified", "foreign", "unverified", "unverified"))
         << command;
   }
+}
+
+TEST_F(WithHeaders, WhyGivesTheVerdictThatFixDoes) {
+  JsonReport why(*this, {"why", "extra::promised", "--consumer", "app.obj", "--library", "kit.obj",
+                         "--header", "kit.h"});
+  EXPECT_THAT(why.values("symbols", "verdict"), ElementsAre("undefined"));
+
+  write("c.h", "int kit_c(void);\n");
+  compile("c.c", "int kit_c(void) { return 0; }");
+  JsonReport ofC(*this, {"why", "kit_c", "--library", "c.obj", "--header", "c.h"});
+  EXPECT_EQ(ofC.field("kit_c", "file"), "c.h");
+  EXPECT_THAT(ofC.findingIds(), IsEmpty());
+}
+
+// The DLL's objects may define a name that its headers lack, and then the link fails on it.
+TEST_F(WithHeaders, AGuessFromTheHeadersNeverMakesFixExitWithZero) {
+  compile("more.c", "int kit_f(void) { return 1; } int frob(void) { return 2; }");
+  mustSucceed(linkDll("more.dll", {"more.obj", "/export:kit_f"}));
+  compile("main.c", "int kit_f(void), frob(void); int start(void) { return kit_f() + frob(); }");
+  ASSERT_NE(linkProgram("main.exe", {"main.obj", "more.lib"}).exitCode, 0);
+  write("more.h", "#define API __declspec(dllimport)\nint kit_f(void);\n");
+  for (const char *command : {"fix", "patch"})
+    EXPECT_TRUE(exitsWith(1, defsmith({command, "--consumer", "main.obj", "--exports", "more.dll",
+                                       "--header", "more.h"})));
 }
 
 TEST_F(WithHeaders, AHeaderThatDoesNotParseDisownsNoName) {

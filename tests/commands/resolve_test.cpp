@@ -67,6 +67,7 @@ TEST_F(Precedence, TheHeadersDisownANameOnlyIfNoObjectOrExportCanSpeak) {
   EXPECT_EQ(resolved().verdict, Verdict::Undefined);
   dll.inputs.files.clear();
   EXPECT_EQ(resolved().verdict, Verdict::Foreign);
+  EXPECT_TRUE(resolved().needsUserAction);
   evidence.exported.inImage = true;
   EXPECT_EQ(resolved().verdict, Verdict::Exported);
   evidence = {};

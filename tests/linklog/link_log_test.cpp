@@ -293,6 +293,10 @@ TEST(Encodings, ATranslatedLogNeedsNoMarkAndSurvivesHalfACharacter) {
       std::string bytes = valueOf(encodeText(text, {unit, hasMark}));
       EXPECT_THAT(read(bytes), ElementsAre("crc32"));
       EXPECT_THAT(read(bytes.substr(0, bytes.size() - 2)), ElementsAre("crc32"));
+      // U+4E00 has a zero byte on the other side than an ASCII character does.
+      for (const char *firstLine : {"Сборка начата\r\n", "一\r\n"})
+        EXPECT_THAT(read(valueOf(encodeText(firstLine + text, {unit, hasMark}))),
+                    ElementsAre("crc32"));
     }
   }
 }
