@@ -22,7 +22,7 @@ Error checkObjects(Context &context, const Dependency &use) {
 
 } // namespace
 
-Expected<Audit> auditImage(AuditedProject audited, StringRef baseline, Diagnostics &diagnostics) {
+Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnostics &diagnostics) {
   const Project &project = audited.project;
   const Module &dll = project.dll();
   Subject subject(std::move(audited.image), std::move(audited.importLibrary), dll.list);
@@ -53,9 +53,7 @@ Expected<Audit> auditImage(AuditedProject audited, StringRef baseline, Diagnosti
   }
   audit.table = subject.dll().table;
   audit.importLibrary = subject.importLibrary ? subject.importLibrary->path : "";
-  audit.list = dll.list.path;
-  audit.hasObjects = dll.hasObjects();
-  audit.target = dll.target;
+
   return audit;
 }
 

@@ -27,18 +27,16 @@ struct Audit {
   bool isDll = true;
   Runtime runtime;
   Provenance provenance;
-  /// What the DLL was compared with. The two paths may be empty.
+  /// The one that the DLL was compared with; empty if none.
   std::string importLibrary;
-  std::string list;
-  bool hasObjects = false;
-  std::optional<BuildTarget> target;
   bool hasConsumers = false;
   bool hasBaseline = false;
   /// What the consumers need, and no export would cure.
   std::vector<Resolution> unlinkableSymbols;
 };
 
-/// `baseline` is the DLL, import library or list of an earlier release; empty for none.
-Expected<Audit> auditImage(AuditedProject audited, StringRef baseline, Diagnostics &diagnostics);
+/// `baseline` is the DLL, import library or list of an earlier release; empty for none. The
+/// image and the import library are moved out of `audited`.
+Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnostics &diagnostics);
 
 } // namespace defsmith

@@ -10,6 +10,7 @@
 #include "audit/audit.h"
 #include "diagnose/diagnose.h"
 #include "generate/regenerate.h"
+#include "link/export_file.h"
 
 namespace defsmith {
 
@@ -109,8 +110,8 @@ struct AuditRequest {
   std::string baseline;
 };
 
-struct AuditResult {
-  Diagnostics diagnostics;
+/// The diagnosis has only the symbols that no export would cure.
+struct AuditResult : ProjectResult {
   Audit audit;
 };
 
@@ -120,6 +121,6 @@ struct ExportsRequest {
   std::vector<std::string> files;
 };
 
-Expected<std::vector<ExportTable>> exports(const ExportsRequest &request);
+Expected<std::vector<ExportFile>> exports(const ExportsRequest &request);
 
 } // namespace defsmith

@@ -10,16 +10,14 @@ Expected<AuditResult> audit(const AuditRequest &request) {
   TRY_SET(AuditedProject audited,
           discoverAuditedProject(request.project, request.image, request.importLibrary,
                                  result.diagnostics));
-  TRY_SET(result.audit, auditImage(std::move(audited), request.baseline, result.diagnostics));
+  TRY_SET(result.audit, auditImage(audited, request.baseline, result.diagnostics));
+  result.project = std::move(audited.project);
+  result.diagnosis.symbols = std::move(result.audit.unlinkableSymbols);
   return result;
 }
 
-Expected<std::vector<ExportTable>> exports(const ExportsRequest &request) {
-  TRY_SET(std::vector<ExportFile> files, readExportFiles(request.files));
-  std::vector<ExportTable> tables;
-  for (ExportFile &file : files)
-    tables.push_back(std::move(file.table));
-  return tables;
+Expected<std::vector<ExportFile>> exports(const ExportsRequest &request) {
+  return readExportFiles(request.files);
 }
 
 } // namespace defsmith

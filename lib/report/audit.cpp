@@ -34,7 +34,10 @@ StringRef nameOf(const Audit &audit, size_t i) {
   return exported.noName ? audit.facts[i].symbol : exported.name;
 }
 
-std::string outcomeOf(const AuditRequest &request, const Audit &audit, const Report &report) {
+std::string outcomeOf(const AuditRequest &request, const AuditResult &result,
+                      const Report &report) {
+  const Audit &audit = result.audit;
+  const Module &dll = result.project.dll();
   auto count = [&](Severity severity) {
     size_t found = llvm::count_if(report.findings, [&](auto &f) { return f.severity == severity; });
     return found == 0 ? "" : counted(found, severityName(severity));
@@ -44,7 +47,7 @@ std::string outcomeOf(const AuditRequest &request, const Audit &audit, const Rep
        report.symbols.empty() ? ""
                               : counted(report.symbols.size(), "symbol") + " that cannot link"});
   std::string others =
-      joinPresent({audit.importLibrary, audit.list, audit.hasObjects ? "its objects" : "",
+      joinPresent({audit.importLibrary, dll.list.path, dll.hasObjects() ? "its objects" : "",
                    request.project.consumers.empty() ? "" : "its consumers",
                    request.project.headers.paths.empty() ? "" : "its headers",
                    audit.hasBaseline ? request.baseline : ""});
@@ -214,11 +217,9 @@ json::Object pageOf(const Audit &audit, const Facts &facts, ArrayRef<Share> shar
 Report reportOn(const AuditRequest &request, const AuditResult &result,
                 const ReportOptions &options) {
   const Audit &audit = result.audit;
-  Report report = startReport(result.diagnostics, audit.unlinkableSymbols, audit.table.machine);
-  if (audit.target)
-    summariseTarget(*audit.target, report);
+  Report report = startReport(result, options);
   arrangeFindings(report, options);
-  report.outcome.push_back(outcomeOf(request, audit, report));
+  report.outcome.push_back(outcomeOf(request, result, report));
   Facts facts;
   addCounts(audit, facts, report.summary);
   addProvenance(audit.provenance, facts, report.summary);

@@ -36,22 +36,25 @@ std::string diffOf(const FileChange &change) {
                      decoded(change.after));
 }
 
-} // namespace
-
-Report startReport(const Diagnostics &diagnostics, ArrayRef<Resolution> symbols, Machine machine) {
-  Report report{.machine = machine};
-  llvm::append_range(report.findings, llvm::map_range(diagnostics.findings, inWords));
-  llvm::append_range(report.notes, llvm::map_range(diagnostics.notes, textOf));
-  report.symbols.reserve(symbols.size());
-  for (const Resolution &symbol : symbols)
-    report.symbols.push_back({symbol, textOf(symbol.reason), adviceOf(symbol.reason),
-                              symbol.evidence.declaration, symbol.needsUserAction});
-  return report;
+void summariseTarget(const BuildTarget &target, Report &report) {
+  report.summary["target"] = jsonText(target.label);
+  report.summary["configuration"] = jsonText(target.configuration);
+  if (target.command)
+    report.summary["bazel_command"] =
+        llvm::json::Array(llvm::map_range(target.command->arguments, jsonText));
 }
 
+} // namespace
+
 Report startReport(const ProjectResult &result, const ReportOptions &options) {
-  Report report =
-      startReport(result.diagnostics, result.diagnosis.symbols, result.project.consumer().machine);
+  Report report{.machine = result.project.consumer().machine};
+  llvm::append_range(report.findings, llvm::map_range(result.diagnostics.findings, inWords));
+  llvm::append_range(report.notes, llvm::map_range(result.diagnostics.notes, textOf));
+  report.symbols.reserve(result.diagnosis.symbols.size());
+  for (const Resolution &symbol : result.diagnosis.symbols)
+    report.symbols.push_back({symbol, textOf(symbol.reason), adviceOf(symbol.reason),
+                              symbol.evidence.declaration, symbol.needsUserAction});
+
   if (const std::optional<BuildTarget> &target = result.project.dll().target)
     summariseTarget(*target, report);
   if (result.applied) {
@@ -66,14 +69,6 @@ Report startReport(const ProjectResult &result, const ReportOptions &options) {
     report.needsUserAction |= options.failsOnChange;
   }
   return report;
-}
-
-void summariseTarget(const BuildTarget &target, Report &report) {
-  report.summary["target"] = jsonText(target.label);
-  report.summary["configuration"] = jsonText(target.configuration);
-  if (target.command)
-    report.summary["bazel_command"] =
-        llvm::json::Array(llvm::map_range(target.command->arguments, jsonText));
 }
 
 void noteSymbols(Report &report, StringRef sentence,
@@ -115,12 +110,12 @@ void reportUndeclared(Report &report) {
   });
 }
 
-Report reportOn(const ExportsRequest & /*request*/, std::vector<ExportTable> &tables,
+Report reportOn(const ExportsRequest & /*request*/, std::vector<ExportFile> &files,
                 const ReportOptions & /*options*/) {
-  Report report{.tables = std::move(tables)};
+  Report report;
   size_t count = 0;
-  for (const ExportTable &table : report.tables)
-    count += table.exports.size();
+  for (ExportFile &file : files)
+    count += report.tables.emplace_back(std::move(file.table)).exports.size();
   report.summary["exports"] = count;
   if (const ExportTable &table = report.tables.front(); report.tables.size() == 1) {
     report.summary["module"] = jsonText(table.module);

@@ -17,17 +17,14 @@ Report reportOn(const WhyRequest &request, const WhyResult &result, const Report
 /// Also writes the web page, if the options ask for one.
 Report reportOn(const AuditRequest &request, const AuditResult &result,
                 const ReportOptions &options);
-Report reportOn(const ExportsRequest &request, std::vector<ExportTable> &tables,
+Report reportOn(const ExportsRequest &request, std::vector<ExportFile> &files,
                 const ReportOptions &options);
 
 // The rest are the parts that several commands' reports have.
 
-Report startReport(const Diagnostics &diagnostics, ArrayRef<Resolution> symbols, Machine machine);
-
-/// Also has the build target, and the diff of a plan that was not carried out.
+/// Has the findings, notes and symbols, the build target, and the diff of a plan that was not
+/// carried out.
 Report startReport(const ProjectResult &result, const ReportOptions &options);
-
-void summariseTarget(const BuildTarget &target, Report &report);
 
 /// Adds a note of `sentence` and the names of the symbols that `applies` picks, if it picks any.
 void noteSymbols(Report &report, StringRef sentence,

@@ -77,9 +77,11 @@ std::string shortPath(StringRef path) {
 
 size_t startOfMember(StringRef object) {
   int depth = 0;
-  for (size_t at = object.size(); object.ends_with(")") && at-- > 1;)
-    if ((depth += (object[at] == ')') - (object[at] == '(')) == 0)
+  for (size_t at = object.size(); object.ends_with(")") && at-- > 1;) {
+    depth += (object[at] == ')') - (object[at] == '(');
+    if (depth == 0)
       return at;
+  }
   return StringRef::npos;
 }
 

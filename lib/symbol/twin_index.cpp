@@ -34,8 +34,8 @@ llvm::SmallVector<uint64_t, 16> hashesOf(const ErasedForms &forms) {
 TwinIndex::TwinIndex(ArrayRef<StringRef> names, Machine machine) : allShapes(names.size()) {
   std::vector<uint64_t> entities(names.size());
   runInParallel(names.size(), "Demangling", [&](size_t i) {
-    if (!names[i].empty() && (allShapes[i] = shapeOfName(names[i], machine)))
-      entities[i] = entityOf(*allShapes[i]);
+    allShapes[i] = names[i].empty() ? std::nullopt : shapeOfName(names[i], machine);
+    entities[i] = allShapes[i] ? entityOf(*allShapes[i]) : 0;
   });
   for (size_t i = 0; i < names.size(); ++i)
     if (allShapes[i])
