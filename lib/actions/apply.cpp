@@ -10,8 +10,7 @@ namespace {
 Expected<FileChange> planChange(const std::string &path, std::optional<std::string> before,
                                 TextEdit edit) {
   TRY(inFile(path, decodeText(before.value_or("")).takeError()));
-  Expected<std::string> edited = edit(before.value_or(""));
-  TRY_SET(std::string after, path.empty() ? std::move(edited) : inFile(path, std::move(edited)));
+  TRY_SET(std::string after, inFile(path, edit(before.value_or(""))));
   return FileChange{path, std::move(before), std::move(after), std::move(edit)};
 }
 

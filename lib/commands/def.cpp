@@ -16,9 +16,7 @@ Error checkAllIsReadable(const Module &dll) {
 std::optional<Message> refusalOf(const Dependency &use, const DefResult &result) {
   const Diagnosis &diagnosis = result.diagnosis;
   auto isWantedMismatch = [&](const Resolution &symbol) {
-    return symbol.verdict == Verdict::Mismatch &&
-           (symbol.need.isNeededByConsumer() ||
-            result.selection.filter->apply(symbol.need.name, use.consumer.machine).passes);
+    return result.selection.isWantedMismatch(symbol, use.consumer.machine);
   };
   if (result.list.exports.size() > exportLimit)
     return Message(Msg::TooManyExports, result.list.exports.size());

@@ -101,6 +101,11 @@ Choice Selection::choiceFor(StringRef name) const {
   return candidate ? choices[candidate - candidates.all.data()] : Choice();
 }
 
+bool Selection::isWantedMismatch(const Resolution &symbol, Machine machine) const {
+  return symbol.verdict == Verdict::Mismatch &&
+         (symbol.need.isNeededByConsumer() || filter->apply(symbol.need.name, machine).passes);
+}
+
 Expected<Selection> selectNames(const Module &dll, const SelectionOptions &options,
                                 ArrayRef<Resolution> symbols) {
   return select(dll, options, symbols, ObjectSet(dll).all());

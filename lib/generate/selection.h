@@ -18,6 +18,8 @@ struct Selection {
 
   /// The rule is NotDefined for a name that is no candidate.
   Choice choiceFor(StringRef name) const;
+  /// Whether the list would have `symbol`, if the library did not define it in another form.
+  bool isWantedMismatch(const Resolution &symbol, Machine machine) const;
 };
 
 /// Chooses among all the library's names. `symbols` are the verdicts on what is needed.

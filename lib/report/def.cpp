@@ -76,8 +76,7 @@ void excuseUnlistedSymbols(const Selection &selection, Report &report) {
   };
   // The library has the name in another form, so the headers were not read as its compiler did.
   auto isMisread = [&](const Resolution &symbol) {
-    return !symbol.need.isNeededByConsumer() && symbol.verdict == Verdict::Mismatch &&
-           selection.filter->apply(symbol.need.name, report.machine).passes;
+    return !symbol.need.isNeededByConsumer() && selection.isWantedMismatch(symbol, report.machine);
   };
   auto isOnlyDeclared = [&](const ReportedSymbol &symbol) {
     return symbol.needsUserAction && !symbol.resolution.need.isNeededByConsumer() &&
@@ -116,6 +115,8 @@ void excuseUnlistedSymbols(const Selection &selection, Report &report) {
 
 // The patterns that match nothing, and the names that no pattern could match.
 void reportPatterns(const Selection &selection, Report &report) {
+  if (selection.filter->empty())
+    return;
   std::vector<const FilterResult *> results;
   size_t hashed = 0;
   for (auto [candidate, choice] : llvm::zip(selection.candidates.all, selection.choices)) {

@@ -7,8 +7,8 @@ Error makeError(const std::string &message) {
 }
 
 Error inFile(StringRef file, Error error) {
-  if (!error)
-    return Error::success();
+  if (!error || file.empty())
+    return error;
   return fail("{}: {}", file, llvm::toString(std::move(error)));
 }
 

@@ -15,7 +15,7 @@ Error fail(fmt::format_string<Args...> format, Args &&...args) {
   return makeError(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Puts `file` in front of the message. Success passes through.
+/// Puts `file`, if it is not empty, in front of the message. Success passes through.
 Error inFile(StringRef file, Error error);
 
 template <typename T>
