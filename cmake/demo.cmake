@@ -1,4 +1,4 @@
-# A link that fails, `defsmith fix --relink`, and the same link succeeding.
+# A build whose links fail, `defsmith fix build --apply`, and the same build succeeding.
 # Run with `cmake -P` once build/bin/defsmith exists. It works in build/demo, or in WORK.
 
 cmake_minimum_required(VERSION 3.25)
@@ -9,7 +9,7 @@ if(NOT WORK)
   set(WORK "${BUILD}/demo")
 endif()
 file(REMOVE_RECURSE "${WORK}")
-file(COPY "${CMAKE_CURRENT_LIST_DIR}/../fixtures/demo/" DESTINATION "${WORK}")
+file(COPY "${CMAKE_CURRENT_LIST_DIR}/../fixtures/layers/" DESTINATION "${WORK}")
 
 # clang-cl and lld-link come from the LLVM that the program was built with.
 file(READ "${BUILD}/llvm-tools.txt" llvm_tools)
@@ -24,35 +24,32 @@ function(say text)
   execute_process(COMMAND "${CMAKE_COMMAND}" -E echo "${text}")
 endfunction()
 
-# Runs a command, and stops the demo unless its exit code is `expected`.
+# Runs a command, and stops the demo unless its exit code is `expected`. Sets `output`.
 function(run expected)
   execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${WORK}" RESULT_VARIABLE code
     OUTPUT_VARIABLE output ERROR_VARIABLE output)
-  string(STRIP "${output}" output)
-  string(REPLACE "\n\n" "\n" output "${output}")
-  if(NOT output STREQUAL "")
-    say("${output}")
-  endif()
   if(NOT code EQUAL expected)
-    message(FATAL_ERROR "${ARGV1} exited with ${code}, not ${expected}")
+    message(FATAL_ERROR "${ARGV1} exited with ${code}, not ${expected}:\n${output}")
   endif()
+  string(STRIP "${output}" output)
+  set(output "${output}" PARENT_SCOPE)
 endfunction()
 
-function(show expected)
+# The same, showing the command and the part of its output that matches `pattern`.
+function(show pattern expected)
   list(JOIN ARGN " " command)
   say("$ ${command}")
   run(${expected} ${ARGN})
+  string(REGEX MATCH "${pattern}" shown "${output}")
+  if(NOT shown STREQUAL output)
+    say("...")
+  endif()
+  say("${shown}")
 endfunction()
 
-set(compile clang-cl --target=x86_64-pc-windows-msvc /c /GS- /Zl)
-run(0 ${compile} /DBUILDING_SHAPES shapes.cpp)
-run(0 ${compile} app.cpp)
-run(0 lld-link @shapes.rsp)
-
-set(link_app lld-link /entry:start /subsystem:console app.obj shapes.lib)
-show(1 ${link_app})
+run(0 "${CMAKE_COMMAND}" -G Ninja -B build --toolchain toolchain.cmake)
+show("lld-link: error: [^\n]*" 1 ninja -C build -k 0)
 say("")
-show(0 defsmith fix --consumer app.obj --library shapes.rsp --def shapes.def --relink)
+show(".*" 0 defsmith fix build --apply)
 say("")
-show(0 ${link_app})
-say("app.exe is linked.")
+show("\\[5/5][^\n]*" 0 ninja -C build -j 1)

@@ -10,7 +10,7 @@ build_packages=(cmake ninja-build clang-22 clang-tools-22 lld-22 llvm-22 llvm-22
 
 # shellcheck disable=SC2034  # For the scripts that source this one.
 test_packages=(g++ g++-mingw-w64-x86-64-posix wine wine64 git googletest python3 chromium dpkg-dev file
-  bazel-bootstrap bazel-rules-java bazel-skylib strace)
+  bazel-bootstrap bazel-rules-java bazel-skylib strace make meson generate-ninja)
 
 # Runs a command, and shows its output only if it fails.
 quietly() {
@@ -47,6 +47,21 @@ install_packages() {
   update_apt
   quietly as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# Puts a Debian source package in ./download. It asks the system's own mirrors, and leaves the
+# system's apt settings alone.
+download_source() {
+  update_apt
+  mkdir -p apt/lists/partial apt/sources download
+  # shellcheck disable=SC2016  # The fields are apt's, not the shell's.
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
+    'Identifier: Packages' 'Origin: Debian' | sort -u > apt/sources.list
+  local options=(-qq -o "Dir::Etc::SourceList=$PWD/apt/sources.list"
+    -o "Dir::Etc::SourceParts=$PWD/apt/sources" -o "Dir::State::Lists=$PWD/apt/lists"
+    -o "Dir::Cache=$PWD/apt" -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${options[@]}" update
+  (cd download && apt-get "${options[@]}" source --download-only "$1")
 }
 
 apt_can_serve() {

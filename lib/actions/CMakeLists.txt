@@ -1,1 +1,1 @@
-defsmith_library(actions USES diagnose HIDES LLVMWindowsDriver)
+defsmith_library(actions USES diagnose)

@@ -14,6 +14,32 @@ Expected<FileChange> planChange(const std::string &path, std::optional<std::stri
   return FileChange{path, std::move(before), std::move(after), std::move(edit)};
 }
 
+Expected<LinkRun> runLink(const LinkPlan &link, Diagnostics &diagnostics) {
+  const Module &module = *link.module;
+  LinkRun run{.hasRun = true};
+  if (module.kind == ModuleKind::StaticLibrary) {
+    TRY_SET(run.hasSucceeded, remakeArchive(link, diagnostics));
+    return run;
+  }
+  // Another run may have added entries of its own. Whichever links last must have them all, so the
+  // list is read again, and only once it is this run's turn.
+  FileLock turn(link.dll);
+  if (!link.build && module.kind == ModuleKind::Dll)
+    TRY(turn.acquire());
+  ExportList list;
+  if (link.usesList) {
+    TRY_SET(std::string bytes, readTextBytes(module.list.path));
+    TRY_SET(list, inFile(module.list.path, module.list.format.parse(bytes)));
+  }
+  if (module.kind == ModuleKind::Program) {
+    TRY_SET(run.hasSucceeded, tryLink(link, list, diagnostics));
+    return run;
+  }
+  TRY_SET(run.pair, (link.build ? runBuild : replayLink)(link, list, diagnostics));
+  run.hasSucceeded = run.pair.has_value();
+  return run;
+}
+
 Error applySteps(const Plan &plan, Applied &applied, Diagnostics &diagnostics) {
   for (const FileChange &change : llvm::concat<const FileChange>(plan.lists, plan.buildFiles)) {
     TRY_SET(bool isChanged, updateFile(change.path, [&](const std::optional<std::string> &bytes) {
@@ -29,12 +55,10 @@ Error applySteps(const Plan &plan, Applied &applied, Diagnostics &diagnostics) {
       applied.written.insert(file.path);
   }
   for (const LinkPlan &link : plan.links) {
-    // Read again, since another run may have added entries of its own.
-    const ExportListFile &file = link.module->list;
-    TRY_SET(std::string bytes, readTextBytes(file.path));
-    TRY_SET(ExportList list, inFile(file.path, file.format.parse(bytes)));
-    TRY_SET(auto pair, (link.build ? runBuild : replayLink)(link, list, diagnostics));
-    applied.links.push_back(std::move(pair));
+    bool canRun = llvm::all_of(link.prerequisites,
+                               [&](size_t other) { return applied.links[other].hasSucceeded; });
+    TRY_SET(LinkRun run, canRun ? runLink(link, diagnostics) : LinkRun());
+    applied.links.push_back(std::move(run));
   }
   return Error::success();
 }
@@ -50,12 +74,23 @@ Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit) {
 }
 
 Error planWiring(const ExportListFile &list, Plan &plan) {
-  if (!list.editBuildFile)
-    return Error::success();
-  TRY_SET(std::string bytes, readTextBytes(list.buildFile));
-  TRY_SET(FileChange change, planChange(list.buildFile, std::move(bytes), list.editBuildFile));
-  if (change.changesFile())
-    plan.buildFiles.push_back(std::move(change));
+  for (auto [path, edit] : list.wiring) {
+    // Several lists may need an edit to one file.
+    auto earlier = std::ranges::find(plan.buildFiles, path, &FileChange::path);
+    if (earlier != plan.buildFiles.end()) {
+      TRY_SET(earlier->after, inFile(path, edit(earlier->after)));
+      earlier->edit = [first = std::move(earlier->edit),
+                       edit = std::move(edit)](StringRef bytes) -> Expected<std::string> {
+        TRY_SET(std::string edited, first(bytes));
+        return edit(edited);
+      };
+      continue;
+    }
+    TRY_SET(std::optional<std::string> bytes, readIfPresent(path));
+    TRY_SET(FileChange change, planChange(path, std::move(bytes), edit));
+    if (change.changesFile())
+      plan.buildFiles.push_back(std::move(change));
+  }
   return Error::success();
 }
 

@@ -8,20 +8,28 @@ namespace defsmith {
 
 Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit);
 
-/// Adds the edit that makes the build link with `list`, if it needs one. Fails on a build file of a
+/// Adds the edits that make the build link with `list`, if it needs any. Fails on a build file of a
 /// shape that it does not know.
 Error planWiring(const ExportListFile &list, Plan &plan);
+
+struct LinkRun {
+  /// False if a link that it depends on has failed.
+  bool hasRun = false;
+  bool hasSucceeded = false;
+  /// A DLL's new files. If its link failed, the old ones stay.
+  std::optional<LinkedPair> pair;
+};
 
 /// What came of a plan.
 struct Applied {
   /// The files that changed, apart from the linker's outputs.
   std::set<std::string> written;
-  /// For each link that ran, the new pair; nothing if it failed and the old one stays.
-  std::vector<std::optional<LinkedPair>> links;
+  /// One for each link of the plan.
+  std::vector<LinkRun> links;
   /// What stopped the plan half way. All that was done before stays done.
   std::optional<Message> error;
 
-  bool hasRelinked() const { return !links.empty() && links.back(); }
+  bool hasRelinked() const { return !links.empty() && links.back().pair; }
 };
 
 Applied applyPlan(const Plan &plan, Diagnostics &diagnostics);

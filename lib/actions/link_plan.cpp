@@ -1,10 +1,13 @@
 #include "actions/link_plan.h"
 
 #include "actions/linker.h"
+#include "buildtree/visual_studio.h"
 #include "link/export_file.h"
 #include "link/object_set.h"
 #include "support/path.h"
 #include "symbol/c_runtime.h"
+
+#include <llvm/Support/Path.h>
 
 namespace defsmith {
 namespace {
@@ -86,10 +89,20 @@ void addSystemLibraries(const Image &old, std::vector<std::string> folders, Link
       plan.linker.arguments.push_back("/DEFAULTLIB:" + library);
 }
 
+// Without the build's options, the old DLL shows some of them. The user's own come later, and win.
+std::vector<std::string> optionsShownBy(const Image &old, StringRef dll) {
+  std::vector<std::string> options = old.options;
+  std::string pdb =
+      joinPath(parentOf(dll), llvm::sys::path::filename(old.pdb, llvm::sys::path::Style::windows));
+  if (StringRef(pdb).ends_with_insensitive(".pdb"))
+    options.push_back("/PDB:" + absolutePath(pdb));
+  return options;
+}
+
 LinkerKind linkerFor(const FileSet &library) {
   LinkerKind kind = LinkerKind::Either;
   for (const InputFile &file : library.files) {
-    for (const ArchiveMember &member : file.archive.members) {
+    for (const ArchiveMember &member : file.archive->members) {
       if (member.kind == FileKind::LtcgObject)
         kind = LinkerKind::Microsoft;
       if (member.kind == FileKind::Bitcode)
@@ -124,7 +137,93 @@ LinkPlan planOutputs(const Module &dll) {
   return plan;
 }
 
+// The program that the build names, unless that is not on this machine and another will do.
+Expected<std::string> findToolOf(const Module &module, const RelinkOptions &options) {
+  const LinkCommand &link = *module.link;
+  bool isLibrarian = module.kind == ModuleKind::StaticLibrary;
+  if (!isLibrarian && !options.linker.empty())
+    return findLinker(options.linker, linkerFor(module.inputs));
+  std::string program =
+      fileNameOf(link.program) == link.program ? link.program : joinPath(link.folder, link.program);
+  // A bare `link` may be coreutils' on PATH.
+  if (link.isMicrosofts() && program == link.program && fileNameOf(program) == program)
+    return findLinker("link.exe", LinkerKind::Microsoft);
+  if (std::optional<std::string> found = program.empty() ? std::nullopt : findProgram(program))
+    return *found;
+  return findLinker("", link.program.empty() && module.target->command ? LinkerKind::Lld
+                                                                       : linkerFor(module.inputs));
+}
+
+Expected<LinkPlan> planOwnCommand(const Module &module, const DiagnosedLink &diagnosed,
+                                  const RelinkOptions &options) {
+  const LinkCommand &link = *module.link;
+  LinkPlan plan = planOutputs(module);
+  TRY_SET(std::string tool, findToolOf(module, options));
+  plan.linker = {{tool}, link.folder, link.environment};
+  if (module.kind == ModuleKind::StaticLibrary) {
+    if (!StringRef(toolName(tool)).ends_with("lib") && !hasLinkerOption(link.arguments, "lib"))
+      plan.linker.arguments.emplace_back("/lib");
+    takeArguments(link.arguments, plan);
+    return plan;
+  }
+  takeArguments(llvm::to_vector(llvm::concat<const std::string>(link.arguments, options.flags)),
+                plan);
+  plan.linker.arguments.emplace_back("/INCREMENTAL:NO");
+  for (const std::string &folder : link.libraryFolders)
+    plan.linker.arguments.push_back("/LIBPATH:" + absolutePath(folder));
+  if (plan.importLibrary.empty())
+    plan.importLibrary = withExtension(plan.dll, "lib");
+  plan.usesList = module.list.feedsLink || !diagnosed.edit.empty();
+  addCopiesAndLists(module, plan);
+  return plan;
+}
+
+// Plans each link once, after those whose outputs it reads.
+struct BuildLinkPlanner {
+  Expected<std::optional<size_t>> add(size_t index) {
+    const Module &module = project.modules[index];
+    const DiagnosedLink &diagnosed = diagnosis.links[index];
+    if (!positions.try_emplace(index).second)
+      return positions[index];
+    std::vector<size_t> needed = diagnosed.providers;
+    for (auto [other, library] : llvm::enumerate(project.modules))
+      if (library.isOutOfDate && module.kind != ModuleKind::StaticLibrary &&
+          std::ranges::count(module.inputs.files, library.inputs.files.front().archive,
+                             &InputFile::archive) > 0)
+        needed.push_back(other);
+    TRY_SET(LinkPlan plan, planOwnCommand(module, diagnosed, options));
+    bool canRun = module.unbuiltInputs.empty() && !diagnosed.isPastExportLimit;
+    for (size_t other : needed) {
+      TRY_SET(std::optional<size_t> position, add(other));
+      canRun &= position.has_value();
+      plan.prerequisites.push_back(position.value_or(0));
+    }
+    if (canRun) {
+      positions[index] = plans.size();
+      plans.push_back(std::move(plan));
+    }
+    return positions[index];
+  }
+
+  const Project &project;
+  const BuildDiagnosis &diagnosis;
+  const RelinkOptions &options;
+  std::vector<LinkPlan> plans;
+  /// For each module that has been looked at, its place in `plans`; nothing if it cannot run.
+  std::map<size_t, std::optional<size_t>> positions;
+};
+
 } // namespace
+
+Expected<std::vector<LinkPlan>> planBuildLinks(const Project &project,
+                                               const BuildDiagnosis &diagnosis,
+                                               const RelinkOptions &options) {
+  BuildLinkPlanner planner{project, diagnosis, options};
+  for (auto [index, module] : llvm::enumerate(project.modules))
+    if (module.isSelected && module.kind != ModuleKind::StaticLibrary)
+      TRY(planner.add(index).takeError());
+  return std::move(planner.plans);
+}
 
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
   TRY_SET(std::string linker, findLinker(options.linker, linkerFor(dll.inputs)));
@@ -138,16 +237,18 @@ Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
 
   plan.linker = {
       {linker, "/NOLOGO", "/DLL", "/INCREMENTAL:NO", "/MACHINE:" + machineName(dll.machine).str()}};
+  plan.isGuessed = !dll.link || dll.link->output.empty() || dll.link->lacksOptions;
   std::vector<std::string> arguments;
+  if (plan.isGuessed && old)
+    arguments = optionsShownBy(*old, plan.dll);
   if (dll.link) {
     plan.linker.folder = dll.link->folder;
     plan.linker.environment = dll.link->environment;
-    arguments = dll.link->arguments;
+    llvm::append_range(arguments, dll.link->arguments);
   }
   llvm::append_range(arguments, options.flags);
   takeArguments(arguments, plan);
   addOtherFiles(dll, plan);
-  plan.isGuessed = !dll.link || dll.link->output.empty() || dll.link->lacksOptions;
   std::vector<std::string> folders = visualStudioLibraryFolders(dll.machine);
   if (plan.isGuessed && old)
     addSystemLibraries(*old, folders, plan);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "diagnose/build_diagnosis.h"
 #include "model/plan.h"
 
 namespace defsmith {
@@ -17,6 +18,11 @@ struct RelinkOptions {
 
 /// Replays the DLL's link with defsmith's choice of list and outputs.
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options);
+
+/// Replays each selected link of a whole build with its own command, after those that it needs.
+Expected<std::vector<LinkPlan>> planBuildLinks(const Project &project,
+                                               const BuildDiagnosis &diagnosis,
+                                               const RelinkOptions &options);
 
 /// Has the DLL's build system link it. The DLL must have a target with a command.
 LinkPlan planBuild(const Module &dll);

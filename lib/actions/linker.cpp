@@ -1,5 +1,6 @@
 #include "actions/linker.h"
 
+#include "buildtree/visual_studio.h"
 #include "model/message.h"
 #include "support/path.h"
 #include "support/text.h"

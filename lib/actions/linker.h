@@ -17,12 +17,4 @@ Expected<std::string> findLinker(StringRef chosen, LinkerKind kind);
 /// One quoted argument a line, since link.exe fails on very long lines; UTF-16 unless all is ASCII.
 Expected<std::string> formatResponseFile(ArrayRef<std::string> arguments);
 
-// These two find what a developer prompt would have set up, the way clang-cl does.
-
-/// link.exe of the newest Visual Studio, if one is installed.
-std::optional<std::string> visualStudioLinker();
-
-/// The folders of its libraries and the Windows SDK's, for /LIBPATH. None if LIB is set.
-std::vector<std::string> visualStudioLibraryFolders(Machine machine);
-
 } // namespace defsmith

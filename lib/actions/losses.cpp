@@ -1,6 +1,6 @@
 #include "actions/losses.h"
 
-#include "link/linked_members.h"
+#include "link/link_model.h"
 
 namespace defsmith {
 
@@ -64,11 +64,20 @@ std::optional<Message> findLosses(const Image &old, const Image &linked,
   std::vector<std::string> names;
   for (const Export *entry : lostExports(old, linked, dropped))
     names.push_back(entry->noName ? fmt::format("@{}", *entry->ordinal) : entry->name);
-  bool losesResources = old.hasResources && !linked.hasResources;
-  if (names.empty())
-    return losesResources ? std::optional<Message>(Msg::LostResources) : std::nullopt;
-  return Message(losesResources ? Msg::LostExportsAndResources : Msg::LostExports, names.size(),
-                 names);
+  std::vector<Message> parts;
+  if (!names.empty())
+    parts.emplace_back(Msg::LostExports, names.size(), names);
+  if (old.hasResources && !linked.hasResources)
+    parts.emplace_back(Msg::LostResources);
+  for (const std::string &option : old.options)
+    if (!llvm::is_contained(linked.options, option))
+      parts.emplace_back(option == "/DEBUG" ? Msg::LostPdb : Msg::LostOption, option);
+  if (parts.empty())
+    return std::nullopt;
+  Message all = parts.front();
+  for (const Message &part : llvm::drop_begin(parts))
+    all = {Msg::Both, all, part};
+  return Message(Msg::NewDllLacks, all);
 }
 
 Error reportLeftOutInitialisers(const LinkPlan &plan, const ExportTable &linked,
@@ -83,17 +92,13 @@ Error reportLeftOutInitialisers(const LinkPlan &plan, const ExportTable &linked,
   llvm::erase_if(members, [&](ObjectId id) { return library.fileOf(id).isAlwaysLinked(); });
   if (members.empty())
     return Error::success();
-  std::vector<std::string> exported;
-  exported.reserve(linked.exports.size());
-  for (const Export &entry : linked.exports)
-    exported.push_back(objectSpelling(entry.name, dll.machine));
-  TRY_SET(NameIndex index, NameIndex::build(library));
-  TRY_SET(std::set<ObjectId> before, linkedMembers(dll, index));
-  TRY_SET(std::set<ObjectId> pulled, membersPulledBy(library, index, exported, before));
+  TRY_SET(LinkOutcome link,
+          LinkModel().link(
+              {.module = dll, .arguments = plan.linker.arguments, .entries = linked.exports}));
 
   std::vector<Reference> leftOut;
   for (ObjectId id : members) {
-    if (before.contains(id) || pulled.contains(id))
+    if (link.linked.contains(id))
       continue;
     TRY_SET(ObjectHeader header, library.headerOf(id));
     if (header.hasInitialisers)

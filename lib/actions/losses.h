@@ -16,7 +16,7 @@ std::vector<const Export *> lostExports(const Image &old, const Image &linked,
 Expected<std::vector<std::string>> entriesToKeep(const Module &dll, ArrayRef<const Export *> lost,
                                                  StringRef list);
 
-/// The exports and resources that `linked` lacks, if it lacks any.
+/// The exports, resources, PDB and hardening that `linked` lacks, if it lacks any.
 std::optional<Message> findLosses(const Image &old, const Image &linked,
                                   const std::set<std::string> &dropped);
 

@@ -2,6 +2,7 @@
 
 #include "actions/linker.h"
 #include "actions/losses.h"
+#include "link/export_file.h"
 #include "support/parallel.h"
 #include "support/path.h"
 #include "support/write_file.h"
@@ -42,6 +43,34 @@ Expected<std::string> mergeLists(const LinkPlan &plan, const ExportList &own) {
   return merged;
 }
 
+// Runs a linker or a librarian with its own arguments and `more`, through a file in `scratch`.
+Expected<CommandResult> runTool(Command command, ArrayRef<std::string> more, StringRef scratch) {
+  std::vector<std::string> arguments = ArrayRef(command.arguments).drop_front();
+  llvm::append_range(arguments, more);
+  std::string responseFile = joinPath(scratch, "link.rsp");
+  TRY_SET(std::string response, formatResponseFile(arguments));
+  TRY(replaceFile(responseFile, response));
+  // link.exe and lld-link know only from their first argument that they are to be a librarian.
+  command.arguments.resize(StringRef(arguments.front()).substr(1).equals_insensitive("lib") ? 2
+                                                                                            : 1);
+  command.arguments.push_back("@" + responseFile);
+  command.endsWithCaller = true;
+  CommandResult result;
+  TRY(forEachInParallel(1, "Linking", [&](size_t) -> Error {
+    TRY_SET(result, runCommand(command));
+    return Error::success();
+  }));
+  return result;
+}
+
+Finding failureOf(const LinkPlan &plan, Msg id, const CommandResult &result) {
+  return {
+      .id = FindingId::RelinkFailed,
+      .message = {id, fileNameOf(plan.linker.arguments.front()), std::to_string(result.exitCode)},
+      .file = plan.dll,
+      .quote = result.output + result.errors};
+}
+
 // One link into a scratch folder.
 class StagedLink {
 public:
@@ -49,36 +78,35 @@ public:
       : plan(plan), scratch(scratch), dll(staged(plan.dll)),
         importLibrary(staged(plan.importLibrary)), pdb(staged(plan.pdb)) {}
 
+  Expected<CommandResult> link(StringRef list) const {
+    Command command = plan.linker;
+    std::vector<std::string> outputs{"/OUT:" + dll, "/IMPLIB:" + importLibrary};
+    if (plan.usesList || !plan.otherLists.empty()) {
+      std::string listFile = joinPath(scratch, "exports.def");
+      TRY(replaceFile(listFile, list));
+      outputs.push_back("/DEF:" + listFile);
+    }
+    if (!plan.pdb.empty()) {
+      outputs.push_back("/PDB:" + pdb);
+      // In front, so that the build's own choice wins.
+      command.arguments.insert(command.arguments.begin() + 1,
+                               "/PDBALTPATH:" + absolutePath(plan.pdb));
+    }
+    return runTool(std::move(command), outputs, scratch);
+  }
+
   // Nothing if the linker failed.
   Expected<std::optional<LinkedPair>> run(StringRef list, Diagnostics &diagnostics) const {
-    std::string listFile = joinPath(scratch, "exports.def");
-    Command command = plan.linker;
-    std::vector<std::string> arguments = ArrayRef(command.arguments).drop_front();
-    arguments.insert(arguments.end(),
-                     {"/DEF:" + listFile, "/OUT:" + dll, "/IMPLIB:" + importLibrary});
-    if (!plan.pdb.empty()) {
-      arguments.push_back("/PDB:" + pdb);
-      // In front, so that the build's own choice wins.
-      arguments.insert(arguments.begin(), "/PDBALTPATH:" + absolutePath(plan.pdb));
-    }
-    std::string responseFile = joinPath(scratch, "link.rsp");
-    TRY_SET(std::string response, formatResponseFile(arguments));
-    TRY(replaceFiles({{listFile, list}, {responseFile, response}}));
-
-    command.arguments = {command.arguments.front(), "@" + responseFile};
-    CommandResult result;
-    TRY(forEachInParallel(1, "Linking", [&](size_t) -> Error {
-      TRY_SET(result, runCommand(command));
-      return Error::success();
-    }));
+    TRY_SET(CommandResult result, link(list));
     if (result.exitCode == 0 && pathExists(dll) && pathExists(importLibrary))
       return readLinkedPair(dll, importLibrary);
+    // link.exe writes no import library for a DLL that exports nothing, such as one of resources.
+    if (result.exitCode == 0 && pathExists(dll) && !plan.usesList) {
+      TRY_SET(Image image, readImageFile(dll));
+      return LinkedPair{std::move(image)};
+    }
     diagnostics.add(
-        {.id = FindingId::RelinkFailed,
-         .message = {result.exitCode != 0 ? Msg::LinkerFailed : Msg::LinkerWroteNoPair,
-                     fileNameOf(command.arguments.front()), std::to_string(result.exitCode)},
-         .file = plan.dll,
-         .quote = result.output + result.errors});
+        failureOf(plan, result.exitCode != 0 ? Msg::LinkerFailed : Msg::LinkerWroteNoPair, result));
     return std::nullopt;
   }
 
@@ -89,8 +117,9 @@ public:
                                                            {importLibrary, plan.importLibrary}};
     for (const std::string &copy : plan.importLibraryCopies)
       moves.emplace_back(importLibrary, copy);
-    if (!plan.pdb.empty() && pathExists(pdb))
+    if (!plan.pdb.empty())
       moves.emplace_back(pdb, plan.pdb);
+    std::erase_if(moves, [](const auto &move) { return !pathExists(move.first); });
     std::vector<FileBytes> contents;
     std::vector<FileWrite> writes;
     for (const auto &[from, to] : moves) {
@@ -180,6 +209,28 @@ Expected<std::optional<LinkedPair>> runBuild(const LinkPlan &plan, const ExportL
       return failed(Msg::BuiltPairFailedCheck, importLibrary);
   }
   return pair;
+}
+
+Expected<bool> tryLink(const LinkPlan &plan, const ExportList &list, Diagnostics &diagnostics) {
+  TRY_SET(std::string merged, mergeLists(plan, list));
+  TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
+  TRY_SET(CommandResult result, StagedLink(plan, scratch.path()).link(merged));
+  if (result.exitCode != 0)
+    diagnostics.add(failureOf(plan, Msg::TrialFailed, result));
+  return result.exitCode == 0;
+}
+
+Expected<bool> remakeArchive(const LinkPlan &plan, Diagnostics &diagnostics) {
+  TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
+  std::string staged = joinPath(scratch.path(), fileNameOf(plan.dll));
+  TRY_SET(CommandResult result, runTool(plan.linker, "/OUT:" + staged, scratch.path()));
+  if (result.exitCode != 0) {
+    diagnostics.add(failureOf(plan, Msg::TrialFailed, result));
+    return false;
+  }
+  TRY_SET(FileBytes bytes, mapFile(staged));
+  TRY(replaceFile(plan.dll, bytes->getBuffer()));
+  return true;
 }
 
 } // namespace defsmith

@@ -17,4 +17,12 @@ Expected<std::optional<LinkedPair>> replayLink(const LinkPlan &plan, const Expor
 Expected<std::optional<LinkedPair>> runBuild(const LinkPlan &plan, const ExportList &list,
                                              Diagnostics &diagnostics);
 
+/// These two return whether the tool succeeded.
+
+/// Links a program into a temporary folder, and keeps nothing.
+Expected<bool> tryLink(const LinkPlan &plan, const ExportList &list, Diagnostics &diagnostics);
+
+/// Runs the librarian for a static library that the build has not reached.
+Expected<bool> remakeArchive(const LinkPlan &plan, Diagnostics &diagnostics);
+
 } // namespace defsmith

@@ -32,6 +32,7 @@ public:
 
   Error readSections() {
     sections.resize(file.getNumberOfSections() + 1);
+    sections.front().linkage = Linkage::Weak;
     // LLVM has checked that the file holds the whole of this table, and of the symbol table.
     TRY_SET(const coff_section *section, orDamaged(file.getSection(sections.size() > 1)));
     for (uint32_t number = 1; number < sections.size(); ++number, ++section) {
@@ -145,7 +146,13 @@ private:
     if (weak.Characteristics == coff::IMAGE_WEAK_EXTERN_ANTI_DEPENDENCY) {
       if (!hasBody)
         object.references.push_back(name);
-    } else if (hasBody) {
+      return Error::success();
+    }
+    TRY_SET(StringRef fallbackName, fallback.isExternal() || fallback.isWeakExternal()
+                                        ? nameOf(fallback)
+                                        : Expected<StringRef>(""));
+    object.fallbacks.emplace_back(name, fallbackName);
+    if (hasBody) {
       bool isInline = sections[number].linkage == Linkage::Inline;
       object.definitions.push_back({name, sections[number].kind,
                                     isInline ? Linkage::Inline : Linkage::Weak,
@@ -159,7 +166,7 @@ private:
   const COFFObjectFile &file;
   ObjectParts parts;
   Object &object;
-  /// By section number. The first stands for the absolute symbols.
+  /// By section number. The first stands for the absolute symbols, which objects may repeat.
   std::vector<Section> sections;
 };
 

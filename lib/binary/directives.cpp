@@ -37,8 +37,10 @@ void noteDefaultLibrary(StringRef library, Runtime &runtime) {
     runtime.library = option;
 }
 
-void noteMismatchKey(StringRef setting, Runtime &runtime) {
+void noteMismatchKey(StringRef setting, Directives &directives) {
   auto [key, value] = setting.split('=');
+  directives.mismatchKeys.emplace_back(key, value);
+  Runtime &runtime = directives.runtime;
   if (key == "_ITERATOR_DEBUG_LEVEL")
     runtime.iteratorDebugLevel = value;
   // The value is such as MDd_DynamicDebug.
@@ -65,7 +67,13 @@ void addDirective(StringRef option, Directives &directives) {
   else if (name.equals_insensitive("defaultlib"))
     noteDefaultLibrary(directives.libraries.emplace_back(value), directives.runtime);
   else if (name.equals_insensitive("failifmismatch"))
-    noteMismatchKey(value, directives.runtime);
+    noteMismatchKey(value, directives);
+  else if (name.equals_insensitive("nodefaultlib"))
+    directives.ignoredLibraries.push_back(value.str());
+  else if (name.equals_insensitive("entry"))
+    directives.entry = value;
+  else if (name.equals_insensitive("subsystem"))
+    directives.subsystem = value.split(',').first.lower();
 }
 
 void addDirectives(StringRef text, Directives &directives) {

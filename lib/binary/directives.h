@@ -31,6 +31,13 @@ struct Directives {
   std::vector<std::string> includes;
   /// From /DEFAULTLIB, as written.
   std::vector<std::string> libraries;
+  /// From /NODEFAULTLIB with a name.
+  std::vector<std::string> ignoredLibraries;
+  /// From /FAILIFMISMATCH: each key with its value.
+  std::vector<std::pair<std::string, std::string>> mismatchKeys;
+  /// Empty if not given. The entry point is spelled as in an export list.
+  std::string entry;
+  std::string subsystem;
   /// Each name with the one that stands in for it when it is undefined.
   std::vector<std::pair<std::string, std::string>> alternateNames;
   Runtime runtime;

@@ -22,6 +22,7 @@ struct Headers {
   bool is64 = false;
   uint64_t imageBase = 0;
   uint32_t entryPoint = 0;
+  uint16_t traits = 0;
   ArrayRef<object::data_directory> directories;
   ArrayRef<object::coff_section> sections;
 };
@@ -31,6 +32,7 @@ Error readOptionalHeader(StringRef bytes, Headers &headers) {
   TRY_SET(const auto *header, readRecord<OptionalHeader>(bytes, 0, "the PE header"));
   headers.imageBase = header->ImageBase;
   headers.entryPoint = header->AddressOfEntryPoint;
+  headers.traits = header->DLLCharacteristics;
   // The loader looks at no more than sixteen, whatever the count says.
   uint32_t count = std::min<uint32_t>(header->NumberOfRvaAndSize, 16);
   TRY_SET(headers.directories,
@@ -146,6 +148,34 @@ public:
                      /*isDelayed=*/true));
     }
     return Error::success();
+  }
+
+  // The loader does not read the debug records, so a damaged one only counts as absent.
+  void readOptions() {
+    for (auto [trait, option] :
+         {std::pair(coff::IMAGE_DLL_CHARACTERISTICS_GUARD_CF, "/GUARD:CF"),
+          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_FORCE_INTEGRITY, "/INTEGRITYCHECK"),
+          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_APPCONTAINER, "/APPCONTAINER")})
+      if (headers.traits & trait)
+        image.options.emplace_back(option);
+    const object::data_directory *range = directory(coff::DEBUG_DIRECTORY);
+    if (!range)
+      return;
+    auto records = llvm::expectedToOptional(arrayAt<object::debug_directory>(
+        range->RelativeVirtualAddress, range->Size / sizeof(object::debug_directory)));
+    for (const object::debug_directory &record :
+         records.value_or(ArrayRef<object::debug_directory>()).take_front(64)) {
+      StringRef data = file.substr(record.PointerToRawData, record.SizeOfData);
+      // After its signature, the record has the PDB's GUID and age, and then its path.
+      constexpr size_t pathOffset = 24;
+      if (record.Type == coff::IMAGE_DEBUG_TYPE_CODEVIEW && data.starts_with("RSDS")) {
+        image.pdb = data.substr(pathOffset).split('\0').first;
+        image.options.emplace_back("/DEBUG");
+      }
+      if (record.Type == coff::IMAGE_DEBUG_TYPE_EX_DLLCHARACTERISTICS && !data.empty() &&
+          (data.front() & coff::IMAGE_DLL_CHARACTERISTICS_EX_CET_COMPAT))
+        image.options.emplace_back("/CETCOMPAT");
+    }
   }
 
 private:
@@ -264,6 +294,7 @@ Expected<Image> readImage(StringRef bytes, StringRef path) {
   TRY(reader.readExports());
   TRY(reader.readImports());
   TRY(reader.readDelayImports());
+  reader.readOptions();
   return image;
 }
 

@@ -22,6 +22,10 @@ struct Image {
   bool isDll = false;
   bool hasEntryPoint = false;
   bool hasResources = false;
+  /// The options of its link that it shows, and that are no linker's default, such as /GUARD:CF.
+  std::vector<std::string> options;
+  /// The path by which it names its PDB; empty if it names none.
+  std::string pdb;
 };
 
 /// The result keeps no reference to `bytes`. Errors do not name the file.

@@ -1,7 +1,7 @@
 #include "binary/import_library.h"
 
 #include "binary/bytes.h"
-#include "binary/object.h"
+#include "binary/object_formats.h"
 #include "symbol/decoration.h"
 
 #include <llvm/Object/COFF.h>
@@ -105,6 +105,26 @@ Error addImportStub(StringRef bytes, ExportTable &table) {
 }
 
 } // namespace
+
+Object shortImportOf(const Export &entry) {
+  Object object;
+  object.role = ObjectRole::ImportStub;
+  object.isShortImport = true;
+  // The allocator would reserve 4 KiB for each of a library's thousands of names.
+  StringRef pointer = *(object.importName = std::make_unique<std::string>("__imp_" + entry.symbol));
+  object.definitions.push_back({pointer, SymbolKind::Data});
+  if (entry.kind == SymbolKind::Code)
+    object.definitions.push_back({pointer.take_back(entry.symbol.size()), SymbolKind::Code});
+  return object;
+}
+
+Expected<Object> readShortImport(StringRef bytes) {
+  ExportTable table;
+  TRY(addShortImport(bytes, table));
+  Object object = shortImportOf(table.exports.front());
+  object.machine = table.machine;
+  return object;
+}
 
 Expected<ExportTable> readImportLibrary(const Archive &archive, StringRef path) {
   ExportTable table{.path = path.str(), .source = ExportSource::ImportLibrary};

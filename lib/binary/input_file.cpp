@@ -1,5 +1,6 @@
 #include "binary/input_file.h"
 
+#include "binary/object_formats.h"
 #include "support/parallel.h"
 
 #include <llvm/Support/Path.h>
@@ -21,21 +22,21 @@ void learnBuild(const ObjectHeader &header, InputFile &file) {
 }
 
 Error readAllMembers(InputFile &file) {
-  ArrayRef<ArchiveMember> members = file.archive.members;
-  file.objects.resize(members.size());
+  ArrayRef<ArchiveMember> members = file.archive->members;
+  file.archive->objects.resize(members.size());
   for (size_t i = 0; i < members.size(); ++i) {
     if (!isObject(members[i].kind))
       continue;
-    TRY_SET(file.objects[i], inFile(file.nameOf(i), readObject(members[i].bytes)));
-    learnBuild(file.objects[i], file);
+    TRY_SET(file.archive->objects[i], inFile(file.nameOf(i), readObject(members[i].bytes)));
+    learnBuild(file.archive->objects[i], file);
   }
   return Error::success();
 }
 
 Error openObject(InputFile &file) {
-  file.archive.members = {{.bytes = file.bytes->getBuffer(), .kind = file.kind}};
+  file.archive->members = {{.bytes = file.archive->bytes->getBuffer(), .kind = file.kind}};
   TRY(readAllMembers(file));
-  ObjectRole role = file.objects.front().role;
+  ObjectRole role = file.archive->objects.front().role;
   bool isOwnCode = role == ObjectRole::Ordinary || role == ObjectRole::Opaque;
   file.contents = isOwnCode ? Contents::Objects : Contents::NoSymbols;
   return Error::success();
@@ -43,10 +44,10 @@ Error openObject(InputFile &file) {
 
 // Reads the first members' headers, or all of them in an archive that holds imports.
 Error sampleMembers(InputFile &file) {
-  ArrayRef<ArchiveMember> members = file.archive.members;
+  ArrayRef<ArchiveMember> members = file.archive->members;
   auto markImport = [&](size_t member) {
-    file.isImport.resize(members.size());
-    file.isImport[member] = true;
+    file.archive->isImport.resize(members.size());
+    file.archive->isImport[member] = true;
   };
   for (size_t i = 0; i < members.size(); ++i)
     if (members[i].kind == FileKind::ShortImport)
@@ -54,7 +55,7 @@ Error sampleMembers(InputFile &file) {
 
   for (size_t i = 0, sampled = 0; i < members.size(); ++i) {
     bool knowsEnough = file.runtime.isEnforced || sampled >= membersToSample;
-    if (knowsEnough && file.isImport.empty())
+    if (knowsEnough && file.archive->isImport.empty())
       break;
     if (!isObject(members[i].kind))
       continue;
@@ -63,7 +64,7 @@ Error sampleMembers(InputFile &file) {
     learnBuild(header, file);
     // An object for no machine only makes one name an alias of another, as import libraries do.
     if (header.role == ObjectRole::ImportStub ||
-        (header.machine == Machine::Unknown && !file.isImport.empty()))
+        (header.machine == Machine::Unknown && !file.archive->isImport.empty()))
       markImport(i);
   }
   return Error::success();
@@ -79,8 +80,9 @@ bool isUnreadableObject(const ArchiveMember &member) {
 }
 
 Error openArchive(InputFile &file) {
-  TRY_SET(file.archive, inFile(file.path, readArchive(file.bytes->getBuffer(), file.path)));
-  ArrayRef<ArchiveMember> members = file.archive.members;
+  TRY_SET(static_cast<Archive &>(*file.archive),
+          inFile(file.path, readArchive(file.archive->bytes->getBuffer(), file.path)));
+  ArrayRef<ArchiveMember> members = file.archive->members;
   if (const auto *member = llvm::find_if(members, isUnreadableObject); member != members.end()) {
     bool isOfWindows =
         member->kind != FileKind::Elf && member->kind != FileKind::MachO &&
@@ -90,20 +92,20 @@ Error openArchive(InputFile &file) {
                        : Error::success();
   }
   TRY(sampleMembers(file));
-  if (!file.archive.index)
+  if (!file.archive->index)
     TRY(readAllMembers(file));
 
   bool hasOwnCode = llvm::any_of(llvm::seq(members.size()), [&](size_t i) {
     return isObject(members[i].kind) && !file.memberIsImport(i);
   });
-  file.contents = hasOwnCode               ? Contents::Objects
-                  : !file.isImport.empty() ? Contents::ImportLibrary
-                                           : Contents::NoSymbols;
+  file.contents = hasOwnCode                        ? Contents::Objects
+                  : !file.archive->isImport.empty() ? Contents::ImportLibrary
+                                                    : Contents::NoSymbols;
   return Error::success();
 }
 
 Error openImage(InputFile &file) {
-  TRY_SET(file.image, inFile(file.path, readImage(file.bytes->getBuffer(), file.path)));
+  TRY_SET(file.image, inFile(file.path, readImage(file.archive->bytes->getBuffer(), file.path)));
   file.contents = Contents::Image;
   file.machine = file.image->table.machine;
   file.runtime = runtimeOf(*file.image);
@@ -118,8 +120,8 @@ Error open(InputFile &file, bool mayMap) {
     if (!isObject(file.kind) && file.kind != FileKind::Archive && file.kind != FileKind::Image)
       return Error::success();
   }
-  TRY_SET(file.bytes, mayMap ? mapFile(file.path) : copyFile(file.path));
-  file.kind = identifyFile(file.bytes->getBuffer());
+  TRY_SET(file.archive->bytes, mayMap ? mapFile(file.path) : copyFile(file.path));
+  file.kind = identifyFile(file.archive->bytes->getBuffer());
   if (isObject(file.kind))
     return openObject(file);
   if (file.kind == FileKind::Archive)
@@ -128,15 +130,29 @@ Error open(InputFile &file, bool mayMap) {
     file.contents = Contents::NoSymbols;
   Error error = file.kind == FileKind::Image ? openImage(file) : Error::success();
   // Windows cannot replace a DLL that is mapped.
-  file.bytes.reset();
+  file.archive->bytes.reset();
   return error;
 }
 
 } // namespace
 
 ObjectRef InputFile::refOf(size_t member) const {
-  StringRef name = archive.members[member].name;
+  StringRef name = archive->members[member].name;
   return {path, llvm::sys::path::filename(name, llvm::sys::path::Style::windows).str()};
+}
+
+Error InputFile::forEachName(llvm::function_ref<void(StringRef, uint32_t)> visit) const {
+  if (archive->index)
+    return inFile(path, defsmith::forEachName(*archive->index, visit));
+  for (auto [member, object] : llvm::enumerate(archive->objects)) {
+    for (const Definition &definition : object.definitions)
+      if (definition.linkage != Linkage::Internal)
+        visit(definition.name, member);
+    // A librarian puts these in the index too.
+    for (StringRef alias : isLooseObject() ? ArrayRef<StringRef>() : ArrayRef(object.aliases))
+      visit(alias, member);
+  }
+  return Error::success();
 }
 
 Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths) {
@@ -148,9 +164,35 @@ Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths) {
   return files;
 }
 
+Expected<InputFile> archiveOf(StringRef path, ArrayRef<std::string> objects) {
+  InputFile library{{path.str()}, FileKind::Archive, Contents::Objects};
+  LoadedArchive &archive = *library.archive;
+  // A librarian puts the last object first, which decides between two that define one name.
+  for (const std::string &object : llvm::reverse(objects)) {
+    TRY_SET(archive.thinMembers.emplace_back(), copyFile(object));
+    StringRef bytes = archive.thinMembers.back()->getBuffer();
+    archive.members.push_back({object, bytes, identifyFile(bytes)});
+  }
+  TRY(readAllMembers(library));
+  return library;
+}
+
+InputFile importLibraryOf(StringRef path, ArrayRef<Export> exports) {
+  InputFile library{{path.str()}, FileKind::Archive, Contents::ImportLibrary};
+  LoadedArchive &archive = *library.archive;
+  for (const Export &entry : exports) {
+    if (entry.isPrivate)
+      continue;
+    archive.members.push_back({.kind = FileKind::ShortImport});
+    archive.isImport.push_back(true);
+    archive.objects.push_back(shortImportOf(entry));
+  }
+  return library;
+}
+
 std::string whyNotAnInput(const InputFile &file) {
-  auto member = llvm::find_if(file.archive.members, isUnreadableObject);
-  if (member == file.archive.members.end())
+  auto member = llvm::find_if(file.archive->members, isUnreadableObject);
+  if (member == file.archive->members.end())
     return describeFile(file.kind).str();
   return fmt::format("holds {}, which {}", member->name, describeFile(member->kind));
 }

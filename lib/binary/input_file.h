@@ -37,37 +37,52 @@ struct InputPath {
   bool isWholeArchive = false;
 };
 
+/// What has been read of a file. A loose object is held as an archive of one member.
+struct LoadedArchive : Archive {
+  FileBytes bytes;
+  /// For each member, whether it stands for an import. Empty if none does.
+  std::vector<bool> isImport;
+  /// Each member's symbols, if there is no index to search instead.
+  std::vector<Object> objects;
+};
+
+/// Copies share the file's bytes, so the links of a build can each have the same library.
 struct InputFile : InputPath {
   FileKind kind = FileKind::Other;
   Contents contents = Contents::NotForWindows;
   Machine machine = Machine::Unknown;
   Runtime runtime;
 
-  FileBytes bytes;
-  /// A loose object is held as an archive of one member.
-  Archive archive;
-  /// For each member, whether it stands for an import. Empty if none does.
-  std::vector<bool> isImport;
-  /// Each member's symbols, if there is no index to search instead.
-  std::vector<Object> objects;
+  std::shared_ptr<LoadedArchive> archive = std::make_shared<LoadedArchive>();
   std::optional<Image> image;
 
   bool isLooseObject() const { return isObject(kind); }
   /// A link takes all of it, needed or not.
   bool isAlwaysLinked() const { return isLooseObject() || isWholeArchive; }
-  bool memberIsImport(size_t member) const { return !isImport.empty() && isImport[member]; }
+  bool memberIsImport(size_t member) const {
+    return !archive->isImport.empty() && archive->isImport[member];
+  }
+
+  /// Calls `visit` with each external name that the file defines, and its member's number.
+  Error forEachName(llvm::function_ref<void(StringRef, uint32_t)> visit) const;
 
   ObjectRef refOf(size_t member) const;
   std::string nameOf(size_t member) const { return refOf(member).text(); }
   /// Whether any member was compiled with /GL.
   bool hasLtcgCode() const {
-    return llvm::any_of(archive.members,
+    return llvm::any_of(archive->members,
                         [](auto &one) { return one.kind == FileKind::LtcgObject; });
   }
 };
 
 /// Opens the files in parallel. Only a file that is of a Windows kind and damaged is an error.
 Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths);
+
+/// The static library that lib.exe would make of some objects, for one that is yet to build.
+Expected<InputFile> archiveOf(StringRef path, ArrayRef<std::string> objects);
+
+/// The import library that a link would write for these exports, each of which has its `symbol`.
+InputFile importLibraryOf(StringRef path, ArrayRef<Export> exports);
 
 /// "is an ELF file, ...", for a file that is NotForWindows.
 std::string whyNotAnInput(const InputFile &file);

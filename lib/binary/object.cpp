@@ -12,6 +12,8 @@ Expected<Object> readObject(StringRef bytes, ObjectParts parts) {
     return readBitcodeObject(bytes, parts);
   case FileKind::LtcgObject:
     return readLtcgObject(bytes);
+  case FileKind::ShortImport:
+    return readShortImport(bytes);
   default:
     return fail("not a Windows object: it {}", describeFile(kind));
   }

@@ -33,6 +33,8 @@ struct ObjectHeader {
   Machine machine = Machine::Unknown;
   ObjectRole role = ObjectRole::Ordinary;
   bool isBitcode = false;
+  /// It is no object, but the short record by which an import library offers one name.
+  bool isShortImport = false;
   /// It has code that runs at start-up. Known only of COFF.
   bool hasInitialisers = false;
   Directives directives;
@@ -45,8 +47,12 @@ struct Object : ObjectHeader {
   std::vector<StringRef> references;
   /// Weak externals whose fallback is defined elsewhere.
   std::vector<StringRef> aliases;
+  /// Every weak external, with the name of its fallback; that is empty if it is not external.
+  std::vector<std::pair<StringRef, StringRef>> fallbacks;
   /// Holds the names that are not in the file as such.
   llvm::BumpPtrAllocator storage;
+  /// The same for the `__imp_` name of a short import.
+  std::unique_ptr<std::string> importName;
 };
 
 /// Which symbols a caller wants. Most of the cost of an object is in its names, so leaving some out
@@ -59,7 +65,7 @@ struct ObjectParts {
   bool any() const { return external || internal || references; }
 };
 
-/// Reads a COFF, bigobj, bitcode or /GL object.
+/// Reads a COFF, bigobj, bitcode or /GL object, or one import of an import library.
 Expected<Object> readObject(StringRef bytes, ObjectParts parts = {});
 
 /// Reads all but the symbols, which is much quicker.

@@ -1,1 +1,1 @@
-defsmith_library(buildtree USES support)
+defsmith_library(buildtree USES symbol HIDES LLVMWindowsDriver)

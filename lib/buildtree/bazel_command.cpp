@@ -48,7 +48,7 @@ std::string outputIn(ArrayRef<std::string> arguments) {
 LinkAction readAction(const json::Object &action) {
   std::vector<std::string> printed = argumentsAt(action);
   bool isInFull = !outputIn(printed).empty();
-  LinkAction link;
+  LinkAction link{.program = printed.empty() ? "" : printed.front()};
   for (StringRef argument : llvm::drop_begin(printed, printed.empty() ? 0 : 1)) {
     if (!argument.starts_with("@") || !argument.ends_with(".params")) {
       link.arguments.push_back(argument.str());
@@ -61,8 +61,31 @@ LinkAction readAction(const json::Object &action) {
   for (const json::Object *variable : objectsAt(action, "environmentVariables"))
     link.environment.push_back(fmt::format("{}={}", variable->getString("key").value_or(""),
                                            variable->getString("value").value_or("")));
+  link.output = outputIn(link.arguments);
   return link;
 }
+
+// The objects under `key`, by their ids. Those are strings up to Bazel 3, and numbers since.
+class ObjectsById {
+public:
+  ObjectsById(const json::Object &root, StringRef key) {
+    for (const json::Object *object : objectsAt(root, key))
+      objects[textOf(*object, "id")] = object;
+  }
+
+  const json::Object &namedBy(const json::Object &referrer, StringRef key) const {
+    auto found = objects.find(textOf(referrer, key));
+    return found == objects.end() ? none : *found->second;
+  }
+
+private:
+  static std::string textOf(const json::Object &object, StringRef key) {
+    return object.getString(key).value_or(std::to_string(object.getInteger(key).value_or(0))).str();
+  }
+
+  std::map<std::string, const json::Object *> objects;
+  json::Object none;
+};
 
 } // namespace
 
@@ -80,18 +103,38 @@ Command bazelCommand(StringRef workspace, StringRef verb, ArrayRef<std::string> 
 
 bool hasBazel() { return findProgram("bazel") || findProgram("bazelisk"); }
 
-Expected<LinkAction> findLinkAction(StringRef text, StringRef output) {
+StringRef firstBazelError(StringRef errors) {
+  std::vector<StringRef> lines = splitLines(errors);
+  auto error = llvm::find_if(lines, [](StringRef line) { return line.contains("ERROR"); });
+  return (error == lines.end() ? errors : *error).trim();
+}
+
+Expected<std::vector<LinkAction>> readLinkActions(StringRef text) {
   TRY_SET(json::Value graph, inFile("the output of bazel aquery", json::parse(text)));
+  std::vector<LinkAction> links;
+  const json::Object *root = graph.getAsObject();
+  if (!root)
+    return links;
+  ObjectsById targets(*root, "targets");
+  ObjectsById ruleKinds(*root, "ruleClasses");
+  for (const json::Object *action : objectsAt(*root, "actions")) {
+    LinkAction link = readAction(*action);
+    const json::Object &target = targets.namedBy(*action, "targetId");
+    link.label = target.getString("label").value_or("");
+    link.ruleKind = ruleKinds.namedBy(target, "ruleClassId").getString("name").value_or("");
+    if (!link.output.empty())
+      links.push_back(std::move(link));
+  }
+  return links;
+}
+
+Expected<LinkAction> findLinkAction(StringRef text, StringRef output) {
+  TRY_SET(std::vector<LinkAction> links, readLinkActions(text));
   std::vector<std::string> others;
-  if (const json::Object *root = graph.getAsObject()) {
-    for (const json::Object *action : objectsAt(*root, "actions")) {
-      LinkAction link = readAction(*action);
-      std::string made = outputIn(link.arguments);
-      if (made == output)
-        return link;
-      if (!made.empty())
-        others.push_back(std::move(made));
-    }
+  for (LinkAction &link : links) {
+    if (link.output == output)
+      return std::move(link);
+    others.push_back(std::move(link.output));
   }
   return fail(
       "bazel aquery shows no link of {}{}. Give the flags that it was built with, each as a "

@@ -15,14 +15,26 @@ Command bazelCommand(StringRef workspace, StringRef verb, ArrayRef<std::string> 
 /// Whether `bazel` or `bazelisk` is on PATH.
 bool hasBazel();
 
-/// The arguments, without the program, and the environment of a link.
+/// The first error in what Bazel printed, or else all of it.
+StringRef firstBazelError(StringRef errors);
+
 struct LinkAction {
+  std::string program;
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
+  /// From /OUT: a path from the execution root.
+  std::string output;
+  std::string label;
+  std::string ruleKind;
+
+  StringRef configuration() const { return StringRef(output).split('/').second.split('/').first; }
 };
 
-/// Finds the action that links `output`, a path from the execution root, in what
-/// `bazel aquery --output=jsonproto --include_param_files` printed.
+/// The actions that have /OUT, in what `bazel aquery --output=jsonproto --include_param_files`
+/// printed.
+Expected<std::vector<LinkAction>> readLinkActions(StringRef text);
+
+/// The one of those that links `output`.
 Expected<LinkAction> findLinkAction(StringRef text, StringRef output);
 
 } // namespace defsmith

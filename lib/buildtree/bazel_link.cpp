@@ -5,17 +5,10 @@
 #include "support/path.h"
 #include "support/read_file.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith {
 namespace {
-
-llvm::sys::TimePoint<> timeOf(StringRef path) {
-  llvm::sys::fs::file_status status;
-  return llvm::sys::fs::status(path, status) ? llvm::sys::TimePoint<>()
-                                             : status.getLastModificationTime();
-}
 
 bool hasExtension(StringRef path, std::initializer_list<StringRef> extensions) {
   return llvm::is_contained(extensions, llvm::sys::path::extension(path));
@@ -51,7 +44,7 @@ Expected<std::map<std::string, std::string>> dllsBelow(StringRef folder, bool is
     StringRef output = outputOfArgumentFile(file);
     TRY_SET(bool isDll, output.empty() ? Expected<bool>(false) : linksDll(file));
     // An earlier version of Bazel may have left one of another number.
-    if (isDll && timeOf(file) >= timeOf(dlls[output.str()]))
+    if (isDll && !isNewer(dlls[output.str()], file))
       dlls[output.str()] = file;
   }
   return dlls;
@@ -116,13 +109,9 @@ Expected<LinkCommand> askBazel(const BazelTree &tree, const BazelDll &dll,
   Command query = bazelCommand(tree.workspace, "aquery", flags,
                                {"--output=jsonproto", "--include_param_files", dll.label.text()});
   TRY_SET(CommandResult result, runCommand(query));
-  if (result.exitCode != 0) {
-    std::vector<StringRef> lines = splitLines(StringRef(result.errors).trim());
-    auto error = llvm::find_if(lines, [](StringRef line) { return line.contains("ERROR"); });
+  if (result.exitCode != 0)
     return fail("{}: Bazel kept no argument file for this link, and `{}` failed: {}", dll.path,
-                displayCommand(query.arguments),
-                (error == lines.end() ? StringRef(result.errors) : *error).trim());
-  }
+                displayCommand(query.arguments), firstBazelError(result.errors));
   std::string below = llvm::sys::path::convert_to_slash(
       StringRef(dll.path).drop_front(outputFolder(tree, dll.configuration).size() + 1));
   std::string output = fmt::format("bazel-out/{}/bin/{}", dll.configuration, below);
@@ -212,8 +201,8 @@ Expected<LinkCommand> readBazelLink(const BazelTree &tree, const BazelDll &dll,
 bool buildFileIsNewer(const BazelTree &tree, const BazelDll &dll) {
   if (tree.workspace.empty() || !dll.label.repository.empty())
     return false;
-  return timeOf(buildFileIn(joinPath(tree.workspace, dll.label.package))) >
-         timeOf(dll.argumentFile.empty() ? dll.path : dll.argumentFile);
+  return isNewer(buildFileIn(joinPath(tree.workspace, dll.label.package)),
+                 dll.argumentFile.empty() ? dll.path : dll.argumentFile);
 }
 
 bool isBazelOutput(StringRef path) {

@@ -1,6 +1,7 @@
 #include "buildtree/link_command.h"
 
 #include "buildtree/tlog.h"
+#include "buildtree/visual_studio.h"
 #include "support/path.h"
 
 #include <llvm/Support/Path.h>
@@ -9,82 +10,145 @@
 namespace defsmith {
 namespace {
 
-std::string locate(StringRef folder, StringRef path) {
-  if (std::optional<std::string> found = findIgnoringCase(folder, path))
-    return *found;
-  return joinPath(folder, llvm::sys::path::convert_to_slash(path, llvm::sys::path::Style::windows));
+std::string shown(const LinkCommand &link, const std::string &path) {
+  for (const auto &[real, known] : link.shownFolders)
+    if (StringRef rest = path; rest.consume_front(joinPath(real, "")))
+      return joinPath(known, rest);
+  return llvm::sys::path::remove_leading_dotslash(path).str();
 }
 
-// Where a linker looks for an input that is not at the path given.
-std::vector<std::string> libraryFolders(const ArgumentFile &file) {
-  std::vector<std::string> folders;
-  for (const std::string &argument : file.arguments)
-    if (auto option = asLinkerOption(argument); option && option->name == "libpath")
-      folders.push_back(locate(file.folder, option->value));
-  llvm::append_range(folders, foldersOfLibVariable());
-  return folders;
+std::string withSlashes(StringRef path) {
+  return llvm::sys::path::convert_to_slash(path, llvm::sys::path::Style::windows);
 }
 
-Error addInput(StringRef path, bool isWholeArchive, ArrayRef<std::string> folders,
-               LinkCommand &link) {
-  std::optional<std::string> found = findIgnoringCase(link.folder, path);
-  for (size_t i = 0; !found && i < folders.size(); ++i)
-    found = findIgnoringCase(folders[i], path);
-  if (found) {
-    link.inputs.push_back({*found, isWholeArchive});
-    return Error::success();
+// Away from Windows, lld-link takes a name's letter case as it is. Any other link ran on Windows.
+std::optional<std::string> findFile(const LinkCommand &link, StringRef folder, StringRef path) {
+  if (toolName(link.program) != "lld-link" || StringRef(link.program).ends_with(".exe"))
+    return findIgnoringCase(folder, path);
+  std::string exact = joinPath(folder, path);
+  return pathExists(exact) ? std::optional(exact) : std::nullopt;
+}
+
+std::string locate(const LinkCommand &link, StringRef path) {
+  return shown(
+      link, findFile(link, link.folder, path).value_or(joinPath(link.folder, withSlashes(path))));
+}
+
+std::vector<std::string> foldersIn(StringRef variable) {
+  llvm::SmallVector<StringRef> folders;
+  variable.split(folders, ';', -1, /*KeepEmpty=*/false);
+  return {folders.begin(), folders.end()};
+}
+
+void findLibraryFolders(LinkCommand &link, ArrayRef<std::string> installedFolders) {
+  std::vector<std::string> ofEnvironment = foldersOfLibVariable();
+  llvm::append_range(ofEnvironment, installedFolders);
+  for (StringRef setting : link.environment)
+    if (setting.consume_front("LIB="))
+      ofEnvironment = foldersIn(setting);
+  for (std::string &folder : ofEnvironment)
+    folder = joinPath(link.folder, folder);
+  if (hasLinkerOption(link.arguments, "lldignoreenv"))
+    ofEnvironment.clear();
+  for (const std::string &argument : link.arguments) {
+    std::optional<LinkerOption> option = asLinkerOption(argument);
+    if (option && option->name == "libpath")
+      link.libraryFolders.push_back(locate(link, option->value));
+    if (option && option->name == "winsysroot")
+      ofEnvironment = sysrootLibraryFolders(locate(link, option->value), link.machine);
   }
-  if (path.find_first_of("*?") != StringRef::npos) {
+  llvm::append_range(link.libraryFolders, ofEnvironment);
+}
+
+Error addInput(StringRef path, bool isWholeArchive, PathTest willExist, LinkCommand &link) {
+  if (std::optional<std::string> found = findLinkInput(link, path, willExist)) {
+    link.inputs.push_back({*found, isWholeArchive});
+  } else if (path.find_first_of("*?") != StringRef::npos && link.program.empty()) {
     TRY_SET(auto matches, inFile(link.source, expandWildcards(joinPath(link.folder, path))));
     for (std::string &match : matches)
       link.inputs.push_back({std::move(match), isWholeArchive});
-    return Error::success();
+  } else if (path.ends_with_insensitive(".lib") && path.find_first_of("/\\") == StringRef::npos) {
+    link.librariesNotFound.push_back(path.str());
+  } else {
+    link.filesNotFound.push_back(path.str());
   }
-  if (!path.ends_with_insensitive(".lib") || path.find_first_of("/\\") != StringRef::npos)
-    return fail("{}: read as a list of linker arguments, it names '{}', which does not exist",
-                link.source, path.take_front(300));
-  link.librariesNotFound.push_back(path.str());
   return Error::success();
 }
 
 } // namespace
 
-std::vector<std::string> foldersOfLibVariable() {
-  std::string variable = llvm::sys::Process::GetEnv("LIB").value_or("");
-  llvm::SmallVector<StringRef> folders;
-  StringRef(variable).split(folders, ';', -1, /*KeepEmpty=*/false);
-  return {folders.begin(), folders.end()};
+std::string toolName(StringRef program) {
+  std::string lowered = llvm::sys::path::filename(program, llvm::sys::path::Style::windows).lower();
+  StringRef name = lowered;
+  name.consume_back(".exe");
+  StringRef plain = name.rtrim("0123456789.");
+  return (plain.consume_back("-") ? plain : name).str();
 }
 
-Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
-  std::vector<std::string> folders = libraryFolders(file);
-  LinkCommand link{
-      .source = source.str(), .folder = file.folder, .arguments = std::move(file.arguments)};
+std::vector<std::string> foldersOfLibVariable() {
+  return foldersIn(llvm::sys::Process::GetEnv("LIB").value_or(""));
+}
+
+void readPathOptions(LinkCommand &link) {
+  for (const std::string &argument : link.arguments) {
+    std::optional<LinkerOption> option = asLinkerOption(argument);
+    link.hasOptions |= option.has_value();
+    if (!option || option->value.empty())
+      continue;
+    if (option->name == "def")
+      link.list = locate(link, option->value);
+    else if (option->name == "out")
+      link.output = locate(link, option->value);
+    else if (option->name == "implib")
+      link.importLibrary = locate(link, option->value);
+    else if (option->name == "machine")
+      link.machine = machineNamed(option->value);
+  }
+}
+
+std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name,
+                                         PathTest willExist) {
+  for (const std::string &folder :
+       llvm::concat<const std::string>(ArrayRef(link.folder), link.libraryFolders)) {
+    if (std::string path = shown(link, joinPath(folder, withSlashes(name)));
+        willExist && willExist(path))
+      return path;
+    if (std::optional<std::string> found = findFile(link, folder, name))
+      return shown(link, *found);
+  }
+  return std::nullopt;
+}
+
+Error findInputs(LinkCommand &link, PathTest willExist, ArrayRef<std::string> installedFolders) {
+  findLibraryFolders(link, installedFolders);
   bool allArchivesAreWhole = false;
   for (const std::string &argument : link.arguments) {
     std::optional<LinkerOption> option = asLinkerOption(argument);
-    if (!option) {
-      TRY(addInput(argument, /*isWholeArchive=*/false, folders, link));
-      continue;
-    }
-    link.hasOptions = true;
-    if (option->value.empty())
-      allArchivesAreWhole |= option->name == "wholearchive";
+    if (!option)
+      TRY(addInput(argument, /*isWholeArchive=*/false, willExist, link));
+    else if (option->name == "wholearchive" && option->value.empty())
+      allArchivesAreWhole = true;
     else if (option->name == "wholearchive")
-      TRY(addInput(option->value, /*isWholeArchive=*/true, folders, link));
-    else if (option->name == "def")
-      link.list = locate(link.folder, option->value);
-    else if (option->name == "out")
-      link.output = locate(link.folder, option->value);
-    else if (option->name == "implib")
-      link.importLibrary = locate(link.folder, option->value);
+      TRY(addInput(option->value, /*isWholeArchive=*/true, willExist, link));
   }
   for (LinkInput &input : link.inputs)
     input.isWholeArchive |= allArchivesAreWhole;
+  return Error::success();
+}
+
+Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
+  LinkCommand link{
+      .source = source.str(), .folder = file.folder, .arguments = std::move(file.arguments)};
+  readPathOptions(link);
+  TRY(findInputs(link));
+  if (!link.filesNotFound.empty())
+    return fail("{}: read as a list of linker arguments, it names '{}', which does not exist",
+                link.source, StringRef(link.filesNotFound.front()).take_front(300));
   if (link.inputs.empty() && !link.librariesNotFound.empty())
-    return fail("{}: names '{}', which does not exist", source, link.librariesNotFound.front());
+    return fail("{}: names '{}', which does not exist", link.source,
+                link.librariesNotFound.front());
   if (link.inputs.empty())
-    return fail("{}: names no object or archive", source);
+    return fail("{}: names no object or archive", link.source);
   return link;
 }
 

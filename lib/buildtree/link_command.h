@@ -3,8 +3,12 @@
 #pragma once
 
 #include "buildtree/argument_file.h"
+#include "symbol/machine.h"
 
 namespace defsmith {
+
+/// `lld-link` for `C:\LLVM\bin\LLD-LINK.EXE` and `/usr/bin/lld-link-22` alike.
+std::string toolName(StringRef program);
 
 struct LinkInput {
   std::string path;
@@ -21,10 +25,20 @@ struct LinkCommand {
   std::vector<std::string> arguments;
   /// `NAME=value` pairs that the build gave the linker, where known.
   std::vector<std::string> environment;
+  /// The linker as the build names it; empty if that is not known.
+  std::string program;
+  /// Folders of the link, each with another path to it by which the user knows its files.
+  std::vector<std::pair<std::string, std::string>> shownFolders;
 
+  /// From /MACHINE, or else from the first object if the link is one of a build.
+  Machine machine = Machine::Unknown;
+  /// Where it looks for an input that is not at the path given: /LIBPATH, then /winsysroot or LIB.
+  std::vector<std::string> libraryFolders;
   std::vector<LinkInput> inputs;
   /// Libraries named without a folder and not found, such as kernel32.lib away from Windows.
   std::vector<std::string> librariesNotFound;
+  /// Any other input that was not found, as written.
+  std::vector<std::string> filesNotFound;
   /// /DEF, /OUT and /IMPLIB; empty if not given.
   std::string list;
   std::string output;
@@ -35,10 +49,27 @@ struct LinkCommand {
   /// It names only the inputs and the outputs. Older versions of Bazel put the rest, /DEF too, on
   /// the linker's command line.
   bool lacksOptions = false;
+
+  bool isMicrosofts() const { return toolName(program) == "link"; }
 };
 
 /// Where the LIB variable has a linker look for libraries.
 std::vector<std::string> foldersOfLibVariable();
+
+/// Says whether the build has a step that writes a path.
+using PathTest = llvm::function_ref<bool(StringRef path)>;
+
+/// Sets the machine, the list and the outputs from the arguments.
+void readPathOptions(LinkCommand &link);
+
+/// Sets the library folders and the inputs from the arguments, and notes what is missing.
+/// `installedFolders` are what a developer prompt would have put in LIB.
+Error findInputs(LinkCommand &link, PathTest willExist = {},
+                 ArrayRef<std::string> installedFolders = {});
+
+/// Where the linker finds an input or a default library, once the library folders are set.
+std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name,
+                                         PathTest willExist = {});
 
 /// Fails if an input is missing. `source` names the arguments in errors.
 Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source);

@@ -30,14 +30,45 @@ struct ProjectResult {
 
 struct FixRequest {
   ProjectRequest project;
+  /// Build folders, logs, or the files of links.
+  std::vector<std::string> paths;
+  /// In a whole build, nothing is written without this or `relinks`.
+  bool applies = false;
   /// Also correct the entries that the list has already.
   bool repairs = false;
   bool relinks = false;
   RelinkOptions relink;
   bool isDryRun = false;
+  /// The build has started this run, as a step of its own.
+  bool isInsideBuild = false;
+
+  /// Whether an option describes one DLL and its consumer, so that no build is looked for.
+  bool namesOneDll() const {
+    return !project.libraries.empty() || !project.tensorflow.empty() ||
+           !project.consumers.empty() || !project.otherLibraries.empty() ||
+           !project.unlinked.empty() || !project.exports.empty() ||
+           !project.headers.paths.empty() || !project.list.empty() || !project.libraryName.empty();
+  }
+
+  BuildChoice choice() const {
+    return {project.bazel.target, project.bazel.configuration, project.bazel.flags, isInsideBuild};
+  }
+};
+
+/// How a link of a whole build stands after the run.
+struct LinkState {
+  LinkStatus status = LinkStatus::Unknown;
+  /// A linker has run, and the status is not just the model's.
+  bool isProven = false;
 };
 
 struct FixResult : ProjectResult {
+  /// These three are set for a whole build, and the rest for one DLL. There is a link for each
+  /// module, and the symbols are in `diagnosis`.
+  std::optional<BuildDiagnosis> build;
+  std::vector<LinkState> links;
+  std::vector<std::string> buildFolders;
+
   /// The change to the list, even if there is no list to make it in.
   ListEdit edit;
   /// The faults of the list that `edit` mends.
@@ -51,6 +82,20 @@ struct FixResult : ProjectResult {
 };
 
 Expected<FixResult> fix(const FixRequest &request);
+
+struct LinkRequest {
+  /// The linker, or a compiler that starts it, and its arguments.
+  std::vector<std::string> command;
+};
+
+struct LinkResult {
+  CommandResult linker;
+  /// One of these is set if the linker failed.
+  std::optional<FixResult> diagnosis;
+  std::optional<Message> whyNoDiagnosis;
+};
+
+Expected<LinkResult> link(const LinkRequest &request);
 
 struct PatchRequest {
   ProjectRequest project;

@@ -1,8 +1,8 @@
 // fix: give each needed symbol a verdict, add the missing entries to the list, and perhaps relink.
-// `fix`, at the end of this file, names the passes. Every pass but the last only reads, so an input
+// `fixOneDll` names the passes. Every pass but the last only reads, so an input
 // that cannot be read or a linker that cannot be found leaves all files as they were.
 
-#include "commands/commands.h"
+#include "commands/fix_build.h"
 #include "diagnose/export_limit.h"
 #include "link/new_entries.h"
 #include "support/path.h"
@@ -147,9 +147,7 @@ void offerHeaderPatch(FixResult &result) {
     result.diagnostics.note(Msg::NoPatchOffered, messageOf(patch.takeError()));
 }
 
-} // namespace
-
-Expected<FixResult> fix(const FixRequest &request) {
+Expected<FixResult> fixOneDll(const FixRequest &request) {
   FixResult result;
   Diagnostics &diagnostics = result.diagnostics;
   Intent intent{.searchesBuildTree = true,
@@ -170,6 +168,30 @@ Expected<FixResult> fix(const FixRequest &request) {
 
   if (!request.isDryRun)
     result.applied = applyPlan(result.plan, diagnostics);
+  return result;
+}
+
+} // namespace
+
+Expected<FixResult> fix(const FixRequest &request) {
+  if (request.namesOneDll())
+    return fixOneDll(request);
+  TRY_SET(BuildSources sources, locateBuilds(request.paths, request.project.logs));
+  bool hasOnlyLogs = request.paths.empty() && !request.project.logs.empty();
+  std::optional<Message> whyNoBuild;
+  if (!sources.empty()) {
+    Expected<FixResult> result = fixBuild(request, sources);
+    if (result || !hasOnlyLogs)
+      return result;
+    whyNoBuild = messageOf(result.takeError());
+  }
+  if (request.relinks || request.repairs)
+    return whyNoBuild ? makeError(*whyNoBuild) : fail(Msg::LogShowsNoLink);
+
+  // A log says something by itself, whatever is wrong with the build that happens to be near.
+  TRY_SET(FixResult result, fixOneDll({.project = {.logsAlreadyRead = std::move(sources.logs)}}));
+  if (whyNoBuild)
+    result.diagnostics.note(Msg::BuildLeftOut, *whyNoBuild);
   return result;
 }
 

@@ -1,7 +1,7 @@
 // patch: put the export macro on the declarations of the needed symbols.
 
 #include "commands/commands.h"
-#include "link/linked_members.h"
+#include "link/link_model.h"
 #include "support/path.h"
 #include "symbol/demangle.h"
 
@@ -29,10 +29,10 @@ struct UnexportedNames {
 Expected<std::optional<std::set<ObjectRef>>> linkedObjects(const Module &dll) {
   if (!dll.link && llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::isAlwaysLinked)))
     return std::nullopt;
-  TRY_SET(std::set<ObjectId> ids, linkedMembers(dll));
+  TRY_SET(LinkOutcome link, LinkModel().link({dll}));
   std::set<ObjectRef> objects;
-  for (ObjectId id : ids)
-    objects.insert(ObjectSet(dll).refOf(id));
+  for (ObjectId id : link.linked)
+    objects.insert(link.objects().refOf(id));
   return objects;
 }
 

@@ -44,6 +44,7 @@ void addLoggedSymbol(const LoggedSymbol &symbol, const LinkLog &log, Demand &dem
   need.name = symbol.name;
   need.loggedText = symbol.text;
   need.isFromLog = true;
+  need.needsImport |= symbol.imported;
   need.isInferred = false;
   need.isRecovered |= symbol.recovered;
   need.isDamaged |= symbol.damaged;

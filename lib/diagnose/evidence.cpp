@@ -98,6 +98,9 @@ private:
     for (Evidence &known : evidence) {
       if (!known.outside)
         continue;
+      if (auto sibling = use.project.siblingDlls.find(known.outside->object.file);
+          sibling != use.project.siblingDlls.end())
+        known.module = sibling->second;
       auto [label, isNew] = labels.try_emplace(known.outside->object.file);
       if (isNew)
         label->second = labelOfOutput(label->first);
@@ -122,6 +125,17 @@ private:
     ObjectSet others(use.project.otherLibraries.files);
     TRY_SET(std::vector<Hit> hits, others.search(isNeeded));
     TRY_SET(std::vector<Hit> imports, others.searchImports(isNeeded));
+    // `__imp_f` takes no member out of a static library.
+    llvm::erase_if(hits, [&](const Hit &hit) {
+      bool isOutOfReach = false;
+      for (size_t i : positions.lookup(hit.name)) {
+        if (needs[i].needsImport && !others.fileOf(hit.id).isAlwaysLinked()) {
+          evidence[i].staticMember = others.refOf(hit.id);
+          isOutOfReach = true;
+        }
+      }
+      return isOutOfReach;
+    });
     for (const Hit &hit : llvm::concat<Hit>(hits, imports))
       creditTo(hit.name, others.fileOf(hit.id).path, /*forEntries=*/false);
     for (const InputFile &file : use.project.otherLibraries.files)

@@ -1,6 +1,7 @@
 // The demand of a consumer's own files.
 
 #include "diagnose/demand.h"
+#include "link/link_model.h"
 #include "symbol/ownership.h"
 
 namespace defsmith {
@@ -91,9 +92,33 @@ Error noteCopiesOfLibrary(const Module &dll, const FileSet &set, const NameSet &
   return Error::success();
 }
 
+// The consumer's link, as far as it is known. All its own files count, needed or not.
+Expected<LinkOutcome> modelConsumer(const Dependency &use) {
+  LinkJob job{use.consumer};
+  size_t ownCount = job.files.size();
+  // A loose object that merely lies in a folder of libraries is on no link line.
+  llvm::copy_if(
+      use.project.otherLibraries.files, std::back_inserter(job.files), [](const InputFile &file) {
+        return file.contents == Contents::Objects && (file.folder.empty() || !file.isLooseObject());
+      });
+  if (job.files.size() == ownCount || !use.consumer.hasObjects()) {
+    std::vector<ObjectId> own = ObjectSet(use.consumer).all();
+    return LinkOutcome{use.consumer.inputs.files, {own.begin(), own.end()}};
+  }
+  for (InputFile &file : MutableArrayRef(job.files).take_front(ownCount))
+    file.isWholeArchive = true;
+  size_t givenCount = job.files.size();
+  TRY_SET(LinkOutcome outcome, LinkModel().link(std::move(job)));
+  std::erase_if(outcome.linked, [&](ObjectId id) {
+    return id.file >= givenCount || outcome.files[id.file].memberIsImport(id.member);
+  });
+  return outcome;
+}
+
 Error addReferences(const Dependency &use, Demand &demand, Diagnostics &diagnostics) {
-  ObjectSet consumer(use.consumer);
-  std::vector<ObjectId> ids = consumer.all();
+  TRY_SET(LinkOutcome link, modelConsumer(use));
+  ObjectSet consumer = link.objects();
+  std::vector<ObjectId> ids(link.linked.begin(), link.linked.end());
   std::vector<ObjectNeeds> objects(ids.size());
   ObjectParts referencesOnly{.external = false, .internal = false};
   TRY(consumer.forEachObject(ids, referencesOnly, [&](size_t i, const Object &object) {
@@ -112,7 +137,7 @@ Error addReferences(const Dependency &use, Demand &demand, Diagnostics &diagnost
     for (const auto &alternate : object.alternateNames)
       mentioned.insert(alternate.second);
   }
-  TRY_SET(llvm::StringSet<> ownNames, definedAmong(consumer, mentioned));
+  TRY_SET(llvm::StringSet<> ownNames, definedAmong(ObjectSet(use.consumer), mentioned));
   for (const FileSet *set : {&use.consumer.inputs, &use.project.otherLibraries})
     TRY(noteCopiesOfLibrary(use.dll, *set, mentioned, diagnostics));
   TRY_SET(llvm::StringMap<std::string> alternates, alternatesFor(use, objects, ownNames));
@@ -129,6 +154,10 @@ Error addReferences(const Dependency &use, Demand &demand, Diagnostics &diagnost
         demand.add(reference, {referrer, !isImported});
     }
   }
+  for (const UnresolvedSymbol &symbol : link.unresolved)
+    if (StringRef name = symbol.name;
+        consumeImportPrefix(name) && demand.needs.contains(std::string_view(name)))
+      demand[name].needsImport = true;
   return Error::success();
 }
 

@@ -37,10 +37,16 @@ public:
 
     if (need.isDamaged)
       return giveShared(Verdict::Unverified, Msg::NameIsDamaged);
+    if (need.isEntryPoint)
+      return giveShared(Verdict::Undefined, Msg::NoEntryPoint);
     if (evidence.isRuntime)
       return foreign(Msg::OfRuntime);
     if (machinesDiffer(consumer, dll) && !evidence.twins.empty())
       return mismatch();
+    if (!evidence.rivalDlls.empty())
+      return giveShared(Verdict::Ambiguous, {Msg::DefinedInSeveralDlls, evidence.rivalDlls});
+    if (evidence.howToLink)
+      return notOnLinkLine();
     if (isExported())
       return exported();
     if (!evidence.otherLibrary.empty())
@@ -50,16 +56,22 @@ public:
       return foreign({Msg::ImportedFromOtherDll, need.importedFrom});
     if (evidence.definition)
       return defined(*evidence.definition);
+    if (evidence.staticMember)
+      return giveShared(Verdict::StaticImport,
+                        {Msg::ImportedFromStaticLibrary, evidence.staticMember->file});
     return notDefined();
   }
 
 private:
+  bool isOfWholeLink() const { return !need.links.empty(); }
+
   void give(Verdict verdict, Message reason) {
     result.verdict = verdict;
     result.reason = std::move(reason);
-    // A log shows that the link failed on this name, however well things look from here.
+    // A log or the model shows that a link fails on this name, however well things look from here.
     bool looksSettled = verdict == Verdict::Exported || verdict == Verdict::Foreign;
-    result.needsUserAction |= looksSettled ? need.isFromLog : verdict != Verdict::AddExport;
+    result.needsUserAction |=
+        looksSettled ? need.isFromLog || isOfWholeLink() : verdict != Verdict::AddExport;
   }
 
   void giveShared(Verdict verdict, Message reason) {
@@ -74,13 +86,18 @@ private:
 
   bool isExported() const {
     const ExportState &state = evidence.exported;
-    if (dll.list.feedsLink && evidence.definition)
-      return state.inList || state.inDirective;
+    bool isAskedFor = state.inList || state.inDirective;
+    if ((dll.list.feedsLink || dll.hasKnownExports) && evidence.definition)
+      return isAskedFor;
+    // Only the whole link shows that a name of the old DLL is gone, and not in a file left out.
+    if (dll.hasKnownExports && dll.link && !dll.link->output.empty() &&
+        dll.inputs.unreadFiles.empty() && !isAskedFor)
+      return false;
     // An import library without the DLL behind it links, and then fails to load.
     if (state.inImportLibrary && (state.inImage || dll.exportFile(ExportSource::Image).empty()))
       return true;
     if (evidence.definition || state.isAlias || !dll.hasObjects())
-      return state.inImage || state.inList || state.inDirective;
+      return state.inImage || isAskedFor;
     // An entry that nothing defines exports nothing, and `f` in a DLL may be `_f` or `_f@8`.
     return state.inImage && dll.exportFile(ExportSource::ImportLibrary).empty() &&
            (evidence.twins.empty() || isMsvcMangled(need.name) ||
@@ -111,7 +128,7 @@ private:
       return giveShared(
           Verdict::Exported,
           {state.isDataInOtherList ? Msg::FunctionIsDataInBuildsList : Msg::FunctionIsDataInList,
-           importLibrary});
+           importLibrary.empty() ? state.file : importLibrary});
     }
     if (state.inImage && importLibraryLacksIt) {
       result.needsUserAction = true;
@@ -146,10 +163,28 @@ private:
                         {Msg::DefinedAsCodeAndData, object, evidence.conflict->text()});
     if (result.kind == SymbolKind::Unknown && need.hasDirectReference())
       return giveShared(Verdict::Unverified, {Msg::KindIsUnknown, object});
+    if (dll.list.isGenerated) {
+      result.needsUserAction = true;
+      return giveShared(Verdict::AddExport, {Msg::ListIsGenerated, dll.name, dll.list.path});
+    }
     result.needsEntry = true;
     if (isReadDirectly())
       return needsDllimport();
     give(Verdict::AddExport, {Msg::DefinedNotExported, object});
+  }
+
+  // If it is a DLL's, that may need an entry as well.
+  void notOnLinkLine() {
+    if (evidence.definition && !isExported())
+      defined(*evidence.definition);
+    if (result.verdict == Verdict::NotExportable)
+      return;
+    if (evidence.outside)
+      result.definition = evidence.outside;
+    giveShared(Verdict::NotOnLinkLine,
+               {Msg::ProviderNotLinked,
+                evidence.module.empty() ? evidence.provider : evidence.module, consumer.name,
+                *evidence.howToLink});
   }
 
   Message mismatchReason(Cause cause) const {
@@ -189,6 +224,10 @@ private:
     result.definition = outside;
     result.kind = outside.kind;
     std::string object = outside.object.text();
+    if (!evidence.module.empty())
+      return giveShared(Verdict::OtherDll, {Msg::DefinedInSibling, evidence.module});
+    if (isOfWholeLink())
+      return giveShared(Verdict::NotLinked, {Msg::DefinedInOtherProgram, object});
     Message reason(Msg::FileNotLinked, object, outside.object.file);
     if (!evidence.outsideLabel.empty() && dll.target)
       reason = {Msg::LabelNotInTarget, object, evidence.outsideLabel,
@@ -204,7 +243,7 @@ private:
       result.needsUserAction = true;
       return foreign(Msg::NotInHeaders);
     }
-    if (!dll.hasObjects())
+    if (!dll.hasObjects() && !isOfWholeLink())
       return giveShared(Verdict::Unverified, Msg::NoLibrary);
     if (!evidence.opaqueObject.empty())
       return giveShared(Verdict::Unverified, {Msg::OnlyInLtcgObject, evidence.opaqueObject});
@@ -217,6 +256,10 @@ private:
     }
     if (!evidence.twins.empty())
       return mismatch();
+    if (!evidence.unreadLibraries.empty())
+      return giveShared(Verdict::Unverified, {Msg::MayBeInAbsentLibrary, evidence.unreadLibraries});
+    if (isOfWholeLink())
+      return giveShared(Verdict::Undefined, Msg::DefinedNowhereInBuild);
     if (evidence.headerOwner == HeaderOwner::Library)
       return giveShared(Verdict::Undefined, Msg::DeclaredNotDefined);
     if (!shapeOf(need, consumer.machine))

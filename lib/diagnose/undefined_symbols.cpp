@@ -174,7 +174,7 @@ Error explainUndefined(const Dependency &use, std::vector<UndefinedSymbol> undef
   std::vector<ObjectId> ids = library.all();
   if (allLookLikeSystemNames)
     llvm::erase_if(
-        ids, [&](ObjectId id) { return undefined.empty() || library.fileOf(id).archive.index; });
+        ids, [&](ObjectId id) { return undefined.empty() || library.fileOf(id).archive->index; });
   return findInternal(dll, undefined, ids);
 }
 

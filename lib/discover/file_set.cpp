@@ -206,12 +206,12 @@ void dropCopies(FileSet &set) {
   std::map<size_t, size_t> objectsOfSize;
   for (const InputFile &file : set.files)
     if (file.isLooseObject())
-      ++objectsOfSize[file.bytes->getBufferSize()];
+      ++objectsOfSize[file.archive->bytes->getBufferSize()];
   std::set<StringRef> seen;
   std::vector<InputFile> kept;
   for (InputFile &file : set.files)
-    if (!file.isLooseObject() || objectsOfSize[file.bytes->getBufferSize()] == 1 ||
-        seen.insert(file.bytes->getBuffer()).second)
+    if (!file.isLooseObject() || objectsOfSize[file.archive->bytes->getBufferSize()] == 1 ||
+        seen.insert(file.archive->bytes->getBuffer()).second)
       kept.push_back(std::move(file));
   set.files = std::move(kept);
 }
@@ -275,7 +275,7 @@ Expected<std::vector<ExportFile>> readExportFiles(ArrayRef<std::string> values) 
     size_t before = files.size();
     for (InputFile &file : set.files) {
       if (file.contents == Contents::ImportLibrary) {
-        TRY_SET(files.emplace_back().table, readImportLibrary(file.archive, file.path));
+        TRY_SET(files.emplace_back().table, readImportLibrary(*file.archive, file.path));
       } else if (file.image && file.image->isDll) {
         files.push_back({std::exchange(file.image->table, {}), std::move(file.image)});
       }

@@ -82,34 +82,38 @@ Expected<BuildSettings> settingsOfLogs(ArrayRef<LinkLog> logs, const ObjectSet &
   return BuildSettings();
 }
 
-Error recoverLoggedNames(Project &project) {
-  const Module &dll = project.dll();
-  Machine machine = project.consumer().machine;
-  // The search returns views, so the exports need a home in the objects' spelling.
-  std::vector<std::string> exported;
+Error recoverLoggedNames(MutableArrayRef<LinkLog> logs, ArrayRef<InputFile> files, Machine machine,
+                         ArrayRef<std::string> exported) {
   Error error = Error::success();
   auto search = [&](NameTest test) {
     std::vector<StringRef> names;
-    for (const FileSet *set : {&dll.inputs, &std::as_const(project.unlinked)}) {
-      Expected<std::vector<Hit>> hits = ObjectSet(set->files).search(test);
-      if (!hits)
-        error = llvm::joinErrors(std::move(error), hits.takeError());
-      else
-        llvm::append_range(names, llvm::map_range(*hits, std::mem_fn(&Hit::name)));
-    }
-    exported.clear();
-    for (const ExportTable &table : dll.exports)
-      if (table.source != ExportSource::List || !dll.hasObjects())
-        for (const Export &entry : table.exports)
-          exported.push_back(symbolOfExport(entry, table.source, machine));
+    if (Expected<std::vector<Hit>> hits = ObjectSet(files).search(test))
+      llvm::append_range(names, llvm::map_range(*hits, std::mem_fn(&Hit::name)));
+    else
+      error = llvm::joinErrors(std::move(error), hits.takeError());
     llvm::append_range(names, llvm::make_filter_range(exported, test));
     llvm::sort(names);
     names.erase(llvm::unique(names), names.end());
     return names;
   };
-  for (LinkLog &log : project.logs)
+  for (LinkLog &log : logs)
     recoverNames(log, machine, search);
   return error;
+}
+
+Error recoverLoggedNames(Project &project) {
+  if (project.logs.empty())
+    return Error::success();
+  const Module &dll = project.dll();
+  Machine machine = project.consumer().machine;
+  std::vector<InputFile> files = dll.inputs.files;
+  llvm::append_range(files, project.unlinked.files);
+  std::vector<std::string> exported;
+  for (const ExportTable &table : dll.exports)
+    if (table.source != ExportSource::List || !dll.hasObjects())
+      for (const Export &entry : table.exports)
+        exported.push_back(symbolOfExport(entry, table.source, machine));
+  return recoverLoggedNames(project.logs, files, machine, exported);
 }
 
 } // namespace defsmith

@@ -12,8 +12,12 @@ namespace defsmith {
 Expected<BuildSettings> settingsOfLogs(ArrayRef<LinkLog> logs, const ObjectSet &library,
                                        Machine libraryMachine);
 
-/// Gives a name to each symbol that a log has only as text, or damaged, if one name of the project
-/// fits it.
+/// Gives a name to each symbol that a log has only as text, or damaged, if one name fits it: among
+/// what `files` define, or `exported`.
+Error recoverLoggedNames(MutableArrayRef<LinkLog> logs, ArrayRef<InputFile> files, Machine machine,
+                         ArrayRef<std::string> exported = {});
+
+/// The same for a project of one DLL.
 Error recoverLoggedNames(Project &project);
 
 } // namespace defsmith

@@ -110,7 +110,7 @@ Error identifyOutputs(Module &dll) {
   for (const InputFile &file : dll.inputs.files) {
     if (file.contents != Contents::ImportLibrary)
       continue;
-    TRY_SET(ExportTable table, readImportLibrary(file.archive, file.path));
+    TRY_SET(ExportTable table, readImportLibrary(*file.archive, file.path));
     if (isOwnImportLibrary(table, dll))
       ownLibraries.push_back(std::move(table));
   }

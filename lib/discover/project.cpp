@@ -117,7 +117,7 @@ Error adoptConsumersImportLibrary(Module &dll, FileSet &otherLibraries) {
   for (auto file = files.begin(); file != files.end(); ++file) {
     if (file->contents != Contents::ImportLibrary || !file->folder.empty())
       continue;
-    TRY_SET(ExportTable table, readImportLibrary(file->archive, file->path));
+    TRY_SET(ExportTable table, readImportLibrary(*file->archive, file->path));
     if (!isSameModule(table.module, name))
       continue;
     llvm::erase_if(dll.exports, isImportLibrary);
@@ -163,7 +163,7 @@ void reportLtcgFiles(const FileSet &set, Diagnostics &diagnostics) {
   for (const InputFile &file : set.files)
     if (file.hasLtcgCode())
       filesByMessage[set.role == Role::Consumer ? Msg::LtcgConsumer
-                     : file.archive.index       ? Msg::LtcgArchives
+                     : file.archive->index      ? Msg::LtcgArchives
                                                 : Msg::LtcgObjects]
           .push_back(file.path);
   for (const auto &[id, files] : filesByMessage)
@@ -191,6 +191,15 @@ std::optional<Image> previousImage(const Module &dll, MutableArrayRef<ExportFile
     if (file.image && isSameFile(file.path, dll.outputs.image))
       return file.image;
   return llvm::expectedToOptional(readImageFile(dll.outputs.image));
+}
+
+// A list for the next link, or that link itself, leaves the old DLL nothing to add. /GL hides an
+// object's dllexports, and TensorFlow's build has a list of its own, which only its link shows.
+bool knowsAllExports(const Module &dll, const Project &project) {
+  bool knowsLink = dll.link && !dll.link->output.empty();
+  return dll.hasObjects() && (knowsLink || (!dll.list.path.empty() && !project.isTensorFlow)) &&
+         !(knowsLink && dll.link->lacksOptions) &&
+         llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode));
 }
 
 } // namespace
@@ -228,6 +237,7 @@ Error completeProject(Discovery &discovery, std::vector<ExportFile> exports) {
     if (dll.name.empty())
       dll.name = table.module;
 
+  project.logs = request.logsAlreadyRead;
   TRY_SET(std::vector<std::string> logs, expandFileValues(request.logs));
   for (const std::string &log : logs) {
     TRY_SET(project.logs.emplace_back(), readLinkLog(log));
@@ -252,6 +262,7 @@ Expected<Project> discoverProject(const ProjectRequest &request, const Intent &i
   Discovery discovery{request, intent, diagnostics};
   TRY(useBuildTree(discovery));
   TRY(openInputs(discovery));
+  TRY(setSiblingDllsApart(discovery));
 
   Module &dll = discovery.dll;
   if (intent.relinks && dll.list.path.empty()) {
@@ -265,6 +276,7 @@ Expected<Project> discoverProject(const ProjectRequest &request, const Intent &i
 
   TRY_SET(std::vector<ExportFile> exports, readExportFiles(discovery.request.exports));
   TRY(completeProject(discovery, std::move(exports)));
+  dll.hasKnownExports = knowsAllExports(dll, discovery.project);
   return std::move(discovery.project);
 }
 

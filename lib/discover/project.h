@@ -24,6 +24,8 @@ struct ProjectRequest {
   std::vector<std::string> unlinked;
   std::vector<std::string> exports;
   std::vector<std::string> logs;
+  /// Standard input can be read only once.
+  std::vector<LinkLog> logsAlreadyRead;
   /// The DLL's export list, which need not exist, and the LIBRARY name to give a new one.
   std::string list;
   std::string libraryName;

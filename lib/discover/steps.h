@@ -25,6 +25,10 @@ Error useBuildTree(Discovery &discovery);
 /// Opens the objects and archives, and gives each file to one module or set.
 Error openInputs(Discovery &discovery);
 
+/// Moves the objects of other DLLs to the project's unlinked files. Fails if --library holds those
+/// of several, and nothing shows which is meant.
+Error setSiblingDllsApart(Discovery &discovery);
+
 /// Reads the list and the logs, narrows the folders to one build, and names the DLL's outputs.
 Error completeProject(Discovery &discovery, std::vector<ExportFile> exports);
 

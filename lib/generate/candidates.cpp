@@ -1,7 +1,7 @@
 #include "generate/candidates.h"
 
 #include "link/current_exports.h"
-#include "link/linked_members.h"
+#include "link/link_model.h"
 #include "support/parallel.h"
 
 namespace defsmith {
@@ -54,7 +54,7 @@ Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
                      std::vector<Candidate> &candidates) {
   for (uint32_t file = 0; file < library.files.size(); ++file) {
 
-    if (!library.files[file].archive.index || !library.files[file].hasLtcgCode())
+    if (!library.files[file].archive->index || !library.files[file].hasLtcgCode())
       continue;
     TRY_SET(std::vector<Hit> hits, library.searchFile(file, isOfInterest));
     for (const Hit &hit : hits)
@@ -92,7 +92,8 @@ Expected<llvm::StringSet<>> findDllexports(const Module &dll, ArrayRef<ObjectId>
   for (auto [id, scan] : llvm::zip(ids, scans)) {
     if (!scan.exports.empty() && !dll.inputs.files[id.file].isAlwaysLinked()) {
       if (!linked) {
-        TRY_SET(linked, linkedMembers(dll, ListEntries::Ignore));
+        TRY_SET(LinkOutcome link, LinkModel().link({.module = dll, .entries = {}}));
+        linked = std::move(link.linked);
       }
       if (!linked->contains(id))
         continue;

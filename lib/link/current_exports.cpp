@@ -1,18 +1,13 @@
 #include "link/current_exports.h"
 
-#include "link/linked_members.h"
+#include "link/link_model.h"
+#include "link/link_options.h"
 
 namespace defsmith {
 
 std::vector<ExportDirective> exportOptions(const Module &dll) {
-  Directives options;
-  if (const std::optional<LinkCommand> &link = dll.link)
-    for (const std::string &argument : link->arguments)
-      addDirective(argument, options);
-  // On the command line, unlike in an object, /EXPORT takes a list's spelling.
-  for (ExportDirective &option : options.exports)
-    option.name = objectSpelling(option.name, dll.machine);
-  return options.exports;
+  return dll.link ? readLinkOptions(dll.link->arguments, dll.machine).exports
+                  : std::vector<ExportDirective>();
 }
 
 CurrentExports::CurrentExports(const Module &dll) : dll(dll) {
@@ -33,7 +28,7 @@ CurrentExports::CurrentExports(const Module &dll) : dll(dll) {
   }
   for (const InputFile &file : dll.inputs.files)
     if (file.isLooseObject() && file.contents == Contents::Objects)
-      addDirectives(file.objects.front().directives, file.path);
+      addDirectives(file.archive->objects.front().directives, file.path);
   if (dll.link)
     addDirectives({.exports = exportOptions(dll)}, dll.link->source);
 }
@@ -52,7 +47,7 @@ void CurrentExports::addDirectives(const Directives &directives, StringRef file)
 Error CurrentExports::addMemberDirectives(ArrayRef<Hit> needed) {
   ObjectSet library(dll);
 
-  std::optional<std::set<ObjectId>> linked;
+  std::optional<LinkOutcome> link;
   for (ObjectId id : objectsOf(needed)) {
     const InputFile &file = library.fileOf(id);
     if (file.isLooseObject())
@@ -66,10 +61,10 @@ Error CurrentExports::addMemberDirectives(ArrayRef<Hit> needed) {
                       ExportState built = find(directive.name);
                       return (built.inImage || built.inImportLibrary) && !built.inList;
                     });
-    if (!isLinked && !dll.isBuilt() && !linked) {
-      TRY_SET(linked, linkedMembers(dll));
+    if (!isLinked && (!dll.isBuilt() || dll.hasKnownExports) && !link) {
+      TRY_SET(link, LinkModel().link({dll}));
     }
-    if (isLinked || (linked && linked->contains(id)))
+    if (isLinked || (link && link->linked.contains(id)))
       addDirectives(header.directives, library.nameOf(id));
   }
   return Error::success();

@@ -9,17 +9,8 @@ namespace {
 
 // Where the linker would look, as far as that is known.
 std::optional<std::string> findLibrary(const Module &dll, StringRef name) {
-  std::string file = llvm::sys::path::has_extension(name) ? name.str() : name.str() + ".lib";
-  ArgumentFile asInput{.arguments = {file}};
-  if (const std::optional<LinkCommand> &link = dll.link) {
-    asInput.folder = link->folder;
-    for (const std::string &argument : link->arguments)
-      if (auto option = asLinkerOption(argument); option && option->name == "libpath")
-        asInput.arguments.push_back(argument);
-  }
-  std::optional<LinkCommand> found =
-      llvm::expectedToOptional(parseLinkCommand(std::move(asInput), ""));
-  return found ? std::optional(found->inputs.front().path) : std::nullopt;
+  return findLinkInput(dll.link.value_or(LinkCommand{.libraryFolders = foldersOfLibVariable()}),
+                       llvm::sys::path::has_extension(name) ? name.str() : name.str() + ".lib");
 }
 
 Error searchDefaultLibraries(const Module &dll, const std::set<std::string> &libraries,

@@ -8,36 +8,42 @@
 
 namespace defsmith {
 
-Expected<NameIndex> NameIndex::build(const ObjectSet &library) {
-  NameIndex index;
-  std::vector<std::vector<Entry>> &byFile = index.entriesByFile;
-  byFile.resize(library.files.size());
-  TRY(forEachInParallel(byFile.size(), "Indexing names", [&](size_t file) -> Error {
-    TRY_SET(std::vector<Hit> hits, library.searchFile(file, [](StringRef) { return true; }));
-    byFile[file].reserve(hits.size());
-    for (const Hit &hit : hits)
-      byFile[file].push_back({llvm::xxh3_64bits(hit.name), hit.id});
-    return Error::success();
+Error NameIndex::add(ArrayRef<InputFile> files) {
+  size_t known = entriesByArchive.size();
+  std::vector<const InputFile *> added;
+  for (const InputFile &file : files)
+    if (isSearched(file) && numbers.try_emplace(file.archive, numbers.size()).second)
+      added.push_back(&file);
+  entriesByArchive.resize(numbers.size());
+  TRY(forEachInParallel(added.size(), "Indexing names", [&](size_t i) {
+    auto number = static_cast<uint32_t>(known + i);
+    std::vector<Entry> &entries = entriesByArchive[number];
+    if (const std::optional<ArchiveIndex> &index = added[i]->archive->index)
+      entries.reserve(index->members.size());
+    return added[i]->forEachName([&](StringRef name, uint32_t member) {
+      entries.push_back({llvm::xxh3_64bits(name), number, member});
+    });
   }));
 
-  size_t count = 0;
-  for (const std::vector<Entry> &entries : byFile)
-    count += entries.size();
+  for (const std::vector<Entry> &entries : llvm::drop_begin(entriesByArchive, known))
+    entryCount += entries.size();
   // Few names are ever looked up, so a small table is worth its longer chains.
-  index.buckets.resize(std::bit_ceil(count / 8 + 1));
-  for (std::vector<Entry> &entries : llvm::reverse(byFile))
-    for (Entry &entry : llvm::reverse(entries))
-      entry.next = std::exchange(index.buckets[entry.hash & (index.buckets.size() - 1)], &entry);
-  return index;
+  if (size_t wanted = std::bit_ceil(entryCount / 4 + 1); wanted > buckets.size()) {
+    buckets.assign(wanted, nullptr);
+    known = 0;
+  }
+  for (std::vector<Entry> &entries : llvm::drop_begin(entriesByArchive, known))
+    for (Entry &entry : entries)
+      entry.next = std::exchange(buckets[entry.hash & (buckets.size() - 1)], &entry);
+  return Error::success();
 }
 
-llvm::SmallVector<ObjectId, 2> NameIndex::definersOf(StringRef name) const {
+void NameIndex::forEachDefiner(StringRef name,
+                               llvm::function_ref<void(const Entry &)> visit) const {
   uint64_t hash = llvm::xxh3_64bits(name);
-  llvm::SmallVector<ObjectId, 2> ids;
   for (const Entry *entry = buckets[hash & (buckets.size() - 1)]; entry; entry = entry->next)
     if (entry->hash == hash)
-      ids.push_back(entry->id);
-  return ids;
+      visit(*entry);
 }
 
 } // namespace defsmith

@@ -1,7 +1,6 @@
 #include "link/new_entries.h"
 
-#include "link/implied_names.h"
-#include "link/linked_members.h"
+#include "link/link_model.h"
 #include "symbol/c_runtime.h"
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
@@ -9,17 +8,10 @@
 namespace defsmith {
 namespace {
 
-struct NewMember {
-  ObjectId id;
-  /// What it needs, and neither the library nor the system seems to have.
-  std::vector<std::string> needs;
-  /// What it allows no second definition of, and another of the library's objects defines.
-  std::vector<std::string> contested;
-  /// Its names among the entries.
-  std::vector<std::string> listed;
-};
-
-bool isSystemName(StringRef name, Machine machine) {
+// The system's libraries are seldom at hand, and a C name from some DLL is most likely theirs.
+bool isLikelyOfSystem(StringRef name, Machine machine) {
+  if (consumeImportPrefix(name) && !isMsvcMangled(name))
+    return true;
   std::optional<Shape> shape = shapeOfName(name, machine);
   if (!shape || shape->mangling != Mangling::C)
     return shape && isRuntimeShape(*shape);
@@ -29,158 +21,46 @@ bool isSystemName(StringRef name, Machine machine) {
          isCommonSystemFunction(identifier);
 }
 
-// Those of the members that may fail a link.
-Expected<std::vector<NewMember>> findSuspects(const Module &dll, const NameIndex &index,
-                                              const std::set<ObjectId> &ids,
-                                              const NameSet &listed) {
-  std::vector<ObjectId> inOrder(ids.begin(), ids.end());
-  std::vector<NewMember> members(ids.size());
-  ObjectSet library(dll);
-  TRY(library.forEachObject(inOrder, {.internal = false}, [&](size_t i, const Object &object) {
-    NewMember &member = members[i];
-    member.id = inOrder[i];
-    // A C name from some DLL is most likely from one of the system's, which are not at hand.
-    for (StringRef name : object.references)
-      if ((!consumeImportPrefix(name) || isMsvcMangled(name)) && index.definersOf(name).empty() &&
-          !isSystemName(name, dll.machine))
-        member.needs.push_back(name.str());
-    for (const Definition &definition : object.definitions) {
-      if (definition.linkage == Linkage::Strong && index.definersOf(definition.name).size() > 1)
-        member.contested.push_back(definition.name.str());
-      if (listed.contains(definition.name))
-        member.listed.push_back(definition.name.str());
-    }
-  }));
-  llvm::erase_if(members, [](const NewMember &member) {
-    return member.needs.empty() && member.contested.empty();
-  });
-  return members;
-}
-
-NameSet unionOf(ArrayRef<NewMember> members, std::vector<std::string> NewMember::*part) {
-  NameSet names;
-  for (const NewMember &member : members)
-    for (const std::string &name : member.*part)
-      names.insert(name);
-  return names;
-}
-
-// The objects of the link, without the entries and with them.
-struct Links {
-  std::set<ObjectId> before;
-  std::set<ObjectId> after;
-};
-
-// A name with a fallback needs no definition, and what the link needed before, it got somewhere.
-std::vector<StringRef> namesKnownToResolve(const Object &object, bool wasLinked) {
-  std::vector<StringRef> names = object.aliases;
-  for (const auto &[name, alternate] : object.directives.alternateNames)
-    names.emplace_back(name);
-  if (wasLinked)
-    llvm::append_range(names, object.references);
-  return names;
-}
-
-// Those of `needs` that the link has, although none of the library's objects defines them.
-Expected<llvm::StringSet<>> findSupplied(const Module &dll, const Links &links,
-                                         const NameSet &needs) {
-  llvm::StringSet<> supplied;
-  if (needs.empty())
-    return supplied;
-  ObjectSet library(dll);
-  auto isNeeded = [&](StringRef name) { return needs.contains(name); };
-  TRY_SET(std::vector<Hit> imported, library.searchImports(isNeeded));
-  for (const Hit &hit : imported)
-    supplied.insert(hit.name);
-
-  TRY_SET(ImpliedNames implied, findImpliedNames(dll, needs, /*isThorough=*/true));
-  for (const auto &[name, file] : implied.inDefaultLibraries)
-    supplied.insert(name);
-
-  std::vector<ObjectId> ids(links.after.begin(), links.after.end());
-  std::vector<std::vector<std::string>> used(ids.size());
-  TRY(library.forEachObject(ids, {false, false, true}, [&](size_t i, const Object &object) {
-    for (StringRef name : namesKnownToResolve(object, links.before.contains(ids[i]))) {
-      consumeImportPrefix(name);
-      if (isNeeded(name))
-        used[i].push_back(name.str());
-    }
-  }));
-  for (const std::vector<std::string> &names : used)
-    supplied.insert(names.begin(), names.end());
-  return supplied;
-}
-
-// For each of `names`, the linked objects that allow no second definition of it.
-Expected<llvm::StringMap<std::vector<std::string>>>
-findStrongDefiners(const ObjectSet &library, const std::set<ObjectId> &linked,
-                   const NameSet &names) {
-  llvm::StringMap<std::vector<std::string>> definers;
-  if (names.empty())
-    return definers;
-  TRY_SET(auto hits, library.search(names));
-  llvm::erase_if(hits, [&](const Hit &hit) { return !linked.contains(hit.id); });
-  TRY_SET(std::vector<SymbolDefinition> definitions, library.locate(hits));
-  for (const SymbolDefinition &definition : definitions)
-    if (definition.linkage == Linkage::Strong && !definition.isOpaque)
-      definers[definition.name].push_back(definition.object.text());
-  return definers;
-}
-
-// `fault` is "unresolved" or "multiple".
-bool isForced(const LinkCommand &link, StringRef fault) {
-  return llvm::any_of(link.arguments, [&](const std::string &argument) {
-    auto option = asLinkerOption(argument);
-    return option && option->name == "force" &&
-           (option->value.empty() || StringRef(option->value).equals_insensitive(fault));
-  });
-}
-
 std::vector<std::string> qualifiedNames(std::vector<std::string> names, Machine machine) {
   for (std::string &name : names)
     name = qualifiedName(name, machine);
   return names;
 }
 
-// The message gets the member, its entries, `howToDrop`, and then `facts`.
-template <typename... Facts>
-Finding warningFor(const Module &dll, const NewMember &member, Msg id, Msg howToDrop,
-                   const Facts &...facts) {
-  ObjectRef object = ObjectSet(dll).refOf(member.id);
-  Message entries = member.listed.empty()
-                        ? Message(Msg::NamesThatUseMember)
-                        : Message(Msg::Verbatim, qualifiedNames(member.listed, dll.machine));
-  return {.id = FindingId::UnlinkableMember,
-          .message = {id, object.text(), entries, Message(howToDrop), facts...},
-          .file = object.file};
+/// How a member that only the new entries bring in fails the link.
+struct MemberFaults {
+  std::vector<std::string> unmetNeeds;
+  const DuplicateSymbol *duplicate = nullptr;
+};
+
+std::map<ObjectId, MemberFaults> findFaults(const LinkOutcome &link, Machine machine) {
+  std::map<ObjectId, MemberFaults> faults;
+  for (const UnresolvedSymbol &symbol : link.unresolved) {
+    if (isLikelyOfSystem(symbol.name, machine) ||
+        (!symbol.alternate.empty() && isLikelyOfSystem(symbol.alternate, machine)))
+      continue;
+    StringRef name = symbol.name;
+    consumeImportPrefix(name);
+    for (ObjectId id : symbol.referrers)
+      faults[id].unmetNeeds.push_back(name.str());
+  }
+  for (const DuplicateSymbol &symbol : llvm::reverse(link.duplicates))
+    for (ObjectId id : {symbol.first, symbol.second})
+      faults[id].duplicate = &symbol;
+  return faults;
 }
 
-Error checkNeeds(const Module &dll, const Links &links, ArrayRef<NewMember> members, Msg howToDrop,
-                 Diagnostics &diagnostics) {
-  TRY_SET(auto supplied, findSupplied(dll, links, unionOf(members, &NewMember::needs)));
-  for (const NewMember &member : members) {
-    std::vector<std::string> unmet = member.needs;
-    llvm::erase_if(unmet, [&](const std::string &name) { return supplied.contains(name); });
-    if (!unmet.empty())
-      diagnostics.add(warningFor(dll, member, Msg::MemberHasUnmetNeeds, howToDrop,
-                                 qualifiedNames(unmet, dll.machine)));
+// What the link had before, it got somewhere, if only from a library that is not at hand.
+void dropOldFaults(std::map<ObjectId, MemberFaults> &faults, const LinkOutcome &before) {
+  llvm::StringSet<> neededBefore;
+  for (const UnresolvedSymbol &symbol : before.unresolved) {
+    StringRef name = symbol.name;
+    consumeImportPrefix(name);
+    neededBefore.insert(name);
   }
-  return Error::success();
-}
-
-Error checkDuplicates(const Module &dll, const Links &links, ArrayRef<NewMember> members,
-                      Msg howToDrop, Diagnostics &diagnostics) {
-  TRY_SET(auto definers,
-          findStrongDefiners(ObjectSet(dll), links.after, unionOf(members, &NewMember::contested)));
-  for (const NewMember &member : members) {
-    auto twice = llvm::find_if(member.contested, [&](const std::string &name) {
-      return definers.lookup(name).size() > 1;
-    });
-    if (twice != member.contested.end())
-      diagnostics.add(warningFor(dll, member, Msg::MemberDefinesDuplicate, howToDrop,
-                                 qualifiedName(*twice, dll.machine), definers[*twice]));
-  }
-  return Error::success();
+  std::erase_if(faults, [&](const auto &entry) { return before.linked.contains(entry.first); });
+  for (auto &[id, member] : faults)
+    llvm::erase_if(member.unmetNeeds, [&](StringRef name) { return neededBefore.contains(name); });
 }
 
 } // namespace
@@ -203,27 +83,45 @@ Error checkNewMembers(const Module &dll, ArrayRef<std::string> entries, Msg howT
       llvm::none_of(dll.inputs.files, mayBeLeftOut))
     return Error::success();
 
-  ObjectSet library(dll);
-  TRY_SET(NameIndex index, NameIndex::build(library));
   NameSet listed;
   for (const std::string &name : entries)
     listed.insert(name);
-  // To know what the link has today takes reading all of it, which few runs need.
-  TRY_SET(auto reached, membersPulledBy(library, index, entries, alwaysLinked(library)));
-  TRY_SET(std::vector<NewMember> members, findSuspects(dll, index, reached, listed));
-  if (members.empty())
+  ObjectSet library(dll);
+  TRY_SET(std::vector<Hit> hits, library.search(listed));
+  llvm::erase_if(hits, [&](const Hit &hit) { return library.fileOf(hit.id).isAlwaysLinked(); });
+  if (hits.empty())
     return Error::success();
 
-  Links links;
-  TRY_SET(links.before, linkedMembers(dll, index));
-  TRY_SET(links.after, membersPulledBy(library, index, entries, links.before));
-  llvm::erase_if(members, [&](const NewMember &one) { return !links.after.contains(one.id); });
-  links.after.insert(links.before.begin(), links.before.end());
+  LinkModel model;
+  LinkJob job{dll};
+  for (const std::string &name : entries)
+    job.entries.push_back({listSpelling(name, dll.machine).str()});
+  TRY_SET(LinkOutcome after, model.link(std::move(job)));
+  std::map<ObjectId, MemberFaults> faults = findFaults(after, dll.machine);
+  if (faults.empty())
+    return Error::success();
+  TRY_SET(LinkOutcome before, model.link({dll}));
+  dropOldFaults(faults, before);
 
-  if (!isForced(*link, "unresolved"))
-    TRY(checkNeeds(dll, links, members, howToDrop, diagnostics));
-  if (!isForced(*link, "multiple"))
-    TRY(checkDuplicates(dll, links, members, howToDrop, diagnostics));
+  std::map<ObjectId, std::vector<std::string>> entriesOf;
+  for (const Hit &hit : hits)
+    entriesOf[hit.id].push_back(qualifiedName(hit.name, dll.machine));
+  ObjectSet objects = after.objects();
+  for (const auto &[id, member] : faults) {
+    auto warn = [&](Msg message, const auto &...facts) {
+      Message names = entriesOf[id].empty() ? Message(Msg::NamesThatUseMember)
+                                            : Message(Msg::Verbatim, entriesOf[id]);
+      diagnostics.add(
+          {.id = FindingId::UnlinkableMember,
+           .message = {message, objects.nameOf(id), names, Message(howToDrop), facts...},
+           .file = objects.fileOf(id).path});
+    };
+    if (!member.unmetNeeds.empty())
+      warn(Msg::MemberHasUnmetNeeds, qualifiedNames(member.unmetNeeds, dll.machine));
+    if (const DuplicateSymbol *twice = member.duplicate)
+      warn(Msg::MemberDefinesDuplicate, qualifiedName(twice->name, dll.machine),
+           std::vector{objects.nameOf(twice->first), objects.nameOf(twice->second)});
+  }
   return Error::success();
 }
 

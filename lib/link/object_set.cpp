@@ -8,18 +8,12 @@ Expected<std::vector<Hit>> ObjectSet::searchFile(uint32_t index, NameTest test,
                                                  bool imports) const {
   const InputFile &file = files[index];
   std::vector<Hit> hits;
-  if (imports ? file.isImport.empty() : file.contents != Contents::Objects)
+  if (imports ? file.archive->isImport.empty() : file.contents != Contents::Objects)
     return hits;
-  auto consider = [&](StringRef name, uint32_t member) {
+  TRY(file.forEachName([&](StringRef name, uint32_t member) {
     if (file.memberIsImport(member) == imports && test(name))
       hits.push_back({name, {index, member}});
-  };
-  if (file.archive.index)
-    TRY(inFile(file.path, forEachName(*file.archive.index, consider)));
-  for (uint32_t member = 0; member < file.objects.size(); ++member)
-    for (const Definition &definition : file.objects[member].definitions)
-      if (definition.linkage != Linkage::Internal)
-        consider(definition.name, member);
+  }));
   return hits;
 }
 
@@ -76,8 +70,8 @@ std::vector<ObjectId> ObjectSet::all() const {
   std::vector<ObjectId> ids;
   for (uint32_t index = 0; index < files.size(); ++index) {
     const InputFile &file = files[index];
-    for (uint32_t member = 0; member < file.archive.members.size(); ++member)
-      if (file.contents == Contents::Objects && isObject(file.archive.members[member].kind) &&
+    for (uint32_t member = 0; member < file.archive->members.size(); ++member)
+      if (file.contents == Contents::Objects && isObject(file.archive->members[member].kind) &&
           !file.memberIsImport(member))
         ids.push_back({index, member});
   }
@@ -87,7 +81,7 @@ std::vector<ObjectId> ObjectSet::all() const {
 std::vector<ObjectId> ObjectSet::opaqueObjects() const {
   std::vector<ObjectId> opaque = all();
   llvm::erase_if(opaque, [&](ObjectId id) {
-    return memberOf(id).kind != FileKind::LtcgObject || fileOf(id).archive.index;
+    return memberOf(id).kind != FileKind::LtcgObject || fileOf(id).archive->index;
   });
   return opaque;
 }
@@ -103,8 +97,8 @@ Error ObjectSet::forEachObject(ArrayRef<ObjectId> ids, ObjectParts parts,
       visit(i, object);
       return Error::success();
     };
-    if (!file.objects.empty())
-      return visitIfOfThisMachine(file.objects[ids[i].member]);
+    if (!file.archive->objects.empty())
+      return visitIfOfThisMachine(file.archive->objects[ids[i].member]);
     Expected<Object> object = readObject(memberOf(ids[i]).bytes, parts);
     return object ? visitIfOfThisMachine(*object) : inFile(nameOf(ids[i]), object.takeError());
   });

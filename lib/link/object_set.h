@@ -80,7 +80,9 @@ public:
   SymbolDefinition definitionIn(ObjectId id, const Definition &definition) const;
 
   const InputFile &fileOf(ObjectId id) const { return files[id.file]; }
-  const ArchiveMember &memberOf(ObjectId id) const { return fileOf(id).archive.members[id.member]; }
+  const ArchiveMember &memberOf(ObjectId id) const {
+    return fileOf(id).archive->members[id.member];
+  }
   ObjectRef refOf(ObjectId id) const { return fileOf(id).refOf(id.member); }
   std::string nameOf(ObjectId id) const { return refOf(id).text(); }
   /// Reads all of an object but its symbols.

@@ -48,6 +48,10 @@ LinkLog parseText(StringRef text, StringRef path) {
         (text.contains(sourceOpening) || text.contains("\" (?") || text.contains("\" (__imp_"));
   }
   summarize(log);
+  for (auto [index, line] : llvm::enumerate(splitLines(text)))
+    if (line.contains_insensitive("out:") || line.contains("implib:") ||
+        line.contains("Entering directory "))
+      log.buildLines.emplace_back(index + 1, line.trim());
   return log;
 }
 

@@ -72,6 +72,8 @@ struct LinkLog {
   /// The log is known to leave unresolved symbols out.
   bool incomplete = false;
   LogGaps gaps;
+  /// The lines that may be a link's command, or say where one ran, each with its number.
+  std::vector<std::pair<unsigned, std::string>> buildLines;
 };
 
 /// Takes any bytes, in time linear in their number.

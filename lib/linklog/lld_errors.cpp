@@ -79,8 +79,7 @@ std::optional<LoggedSymbol> undefinedSymbol(const Statement &statement) {
     return std::nullopt;
 
   bool imported = text.consume_front("__declspec(dllimport) ");
-  bool isName = text.starts_with("?") || text.starts_with("__imp_") ||
-                llvm::all_of(text, [](char c) { return isNameCharacter(c) || c == '.'; });
+  bool isName = text.starts_with("?") || text.starts_with("__imp_") || isWholeCName(text);
   LoggedSymbol symbol = isName ? loggedSymbol(text, "") : loggedSymbol("", text);
   symbol.damaged &= isName;
   symbol.imported |= imported;

@@ -38,8 +38,7 @@ bool contradicts(StringRef text, StringRef demangled) {
 
 bool isDamaged(StringRef name, StringRef text) {
   if (!isMsvcMangled(name))
-    return behindEatenImportPrefix(name) ||
-           !llvm::all_of(name, [](char c) { return isNameCharacter(c) || c == '.'; });
+    return behindEatenImportPrefix(name) || !isWholeCName(name);
   std::optional<std::string> demangled = tryDemangle(name);
   // A hashed name has no text of its own, and link.exe repeats a name that it cannot demangle.
   bool isComparable = !name.starts_with("??@") && !text.contains("@@");

@@ -39,4 +39,7 @@ Sentence splitSentence(const Message &message);
 
 bool isNameCharacter(char c);
 
+/// Whether a text that is known to be one whole symbol is a C name, which may be in any script.
+bool isWholeCName(StringRef text);
+
 } // namespace defsmith::linklog

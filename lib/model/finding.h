@@ -10,6 +10,10 @@ namespace defsmith {
 enum class FindingId {
   MachineMismatch,
   RuntimeMismatch,
+  MissingInput,
+  UnwiredList,
+  DuplicateSymbol,
+  UnexplainedFailure,
   WeakDefinition,
   RelinkFailed,
   UnlinkableMember,

@@ -26,6 +26,8 @@ struct ExpectedExport {
   SymbolKind kind = SymbolKind::Unknown;
 };
 
+/// A DLL is linked and put in the old one's place. A program is linked only to see whether that
+/// succeeds. A static library is made by `linker`, which is then its librarian.
 struct LinkPlan {
   const Module *module = nullptr;
   /// The build system's command. If there is one, it runs in place of `linker`.
@@ -41,6 +43,8 @@ struct LinkPlan {
   std::vector<std::string> importLibraryCopies;
   /// Empty if the link writes none.
   std::string pdb;
+  /// Whether the link takes the module's list.
+  bool usesList = true;
   /// Other lists that feed the DLL, the link's own first. A link takes one, so they are merged.
   std::vector<std::string> otherLists;
 
@@ -49,6 +53,8 @@ struct LinkPlan {
   std::vector<ExpectedExport> expected;
   /// Keep what the old DLL exported and the library still defines, though no list has it.
   bool keepsOldExports = false;
+  /// The earlier links of the plan without which this one cannot run.
+  std::vector<size_t> prerequisites;
 };
 
 /// Its parts are carried out in this order.

@@ -3,12 +3,12 @@
 
 #pragma once
 
-#include "buildtree/link_command.h"
+#include "buildtree/build.h"
 #include "deffile/list_edit.h"
 #include "headers/options.h"
 #include "linklog/link_log.h"
 #include "model/message.h"
-#include "support/process.h"
+#include "support/write_file.h"
 
 namespace defsmith {
 
@@ -22,6 +22,12 @@ struct FileSet {
 
 /// Gives a file's new bytes from its old ones. Applying it twice changes nothing more.
 using TextEdit = std::function<Expected<std::string>(StringRef bytes)>;
+
+struct BuildFileEdit {
+  /// The file need not exist.
+  std::string path;
+  TextEdit edit;
+};
 
 /// A module's export list, and how the build comes to link with it.
 struct ExportListFile {
@@ -38,6 +44,8 @@ struct ExportListFile {
   bool isRegenerated = false;
   /// The known link takes this list, so the next build exports only what lists and directives say.
   bool feedsLink = false;
+  /// The build writes it, so an edit would not last.
+  bool isGenerated = false;
   /// The build is known not to link with this list.
   bool isUnusedByBuild = false;
   /// It came with the library, whose own modules rely on its entries as they are.
@@ -45,9 +53,10 @@ struct ExportListFile {
   /// Its names when the build last generated another list from it. A relink must not bring back
   /// any that have been taken out since.
   std::set<std::string> formerEntries;
-  /// The build file that must name the list, and the edit that makes it so; empty if none must.
-  std::string buildFile;
-  TextEdit editBuildFile;
+  /// The edits that make the build link with it, and the same as advice. Where defsmith knows no
+  /// edit, there is only the advice.
+  std::vector<BuildFileEdit> wiring;
+  Message howToWire;
 };
 
 /// Where a module's link writes. The files need not exist.
@@ -70,9 +79,10 @@ struct BuildTarget {
   Message placeForDependency;
   /// Builds the module and its import library. Absent without a workspace to run it in.
   std::optional<Command> command;
+  BuildSystem system = BuildSystem::Bazel;
 };
 
-/// One DLL or program.
+/// One DLL or program; in a whole build, also a static library, whose one input is itself.
 struct Module {
   /// The name that programs load it by, as its list, import library or image says; else empty.
   std::string name;
@@ -89,6 +99,19 @@ struct Module {
   /// Its public headers; `headers.paths` is empty if none were given.
   HeaderOptions headers;
   std::optional<BuildTarget> target;
+  /// Its lists and directives say all that the next link will export, so the old DLL says nothing.
+  bool hasKnownExports = false;
+
+  /// The rest is set only in a whole build.
+  ModuleKind kind = ModuleKind::Dll;
+  /// The run is about it. Another is there only for what it defines.
+  bool isSelected = false;
+  /// The inputs that the build has yet to make, or to make again. With any, nothing is known.
+  std::vector<std::string> unbuiltInputs;
+  /// A static library whose file is older than its objects, or absent.
+  bool isOutOfDate = false;
+  /// What a log shows its link to have lacked.
+  std::vector<LoggedSymbol> loggedSymbols;
 
   bool hasObjects() const {
     return llvm::is_contained(llvm::map_range(inputs.files, std::mem_fn(&InputFile::contents)),
@@ -101,14 +124,24 @@ struct Module {
     return table == exports.end() ? StringRef() : table->path;
   }
 
+  /// The entries of all its lists.
+  std::vector<Export> listedExports() const {
+    std::vector<Export> entries;
+    for (const ExportTable &table : exports)
+      if (table.source == ExportSource::List)
+        llvm::append_range(entries, table.exports);
+    return entries;
+  }
+
   bool isBuilt() const {
     return !exportFile(ExportSource::Image).empty() ||
            !exportFile(ExportSource::ImportLibrary).empty();
   }
 };
 
-/// Paths and options describe a project of one DLL and one consumer, which are its first two
-/// modules. The consumer has no files if only logs or headers say what it needs.
+/// A whole build has a module for each link. --library and --consumer describe a project of one DLL
+/// and one consumer, which are its first two modules. That consumer has no files if only logs or
+/// headers say what it needs.
 struct Project {
   /// Moving a project leaves these where they are, so a Plan may point at them.
   std::vector<Module> modules;
@@ -116,7 +149,14 @@ struct Project {
   FileSet unlinked{Role::Unlinked};
   /// The output of links that failed.
   std::vector<LinkLog> logs;
+  bool isWholeBuild = false;
   bool isTensorFlow = false;
+  /// For each of `unlinked` that another DLL is linked from, by its path: that DLL.
+  std::map<std::string, std::string> siblingDlls;
+  /// These bring the build folders up to date with edited build files.
+  std::vector<Command> regenerations;
+  /// Holds the lists that were generated in the build's stead.
+  std::shared_ptr<TemporaryFolder> scratch;
 
   const Module &dll() const { return modules[0]; }
   const Module &consumer() const { return modules[1]; }

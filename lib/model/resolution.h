@@ -16,6 +16,10 @@ struct NeededSymbol {
   std::vector<Reference> references;
   /// The DLL from which a linked consumer imports it.
   std::string importedFrom;
+  /// In a whole build: the outputs whose links fail for want of it.
+  std::vector<std::string> links;
+  /// The name that /ALTERNATENAME would let stand in for it.
+  std::string alternate;
   /// Where it is declared, if the headers stand for the consumers.
   std::optional<SourceLine> headerLine;
   /// A program that includes the headers could need it, whether or not a consumer does.
@@ -33,6 +37,10 @@ struct NeededSymbol {
   bool isInferred = false;
   /// A consumer is seen to call it. Looked up only where the definition's kind is unknown.
   bool isCalled = false;
+  /// It is needed through `__imp_`, and nothing else makes the link take a definition of it.
+  bool needsImport = false;
+  /// It is where a program or a DLL starts.
+  bool isEntryPoint = false;
 
   bool hasDirectReference() const {
     return llvm::any_of(references, std::mem_fn(&Reference::isDirect));
@@ -97,6 +105,17 @@ struct Evidence {
   std::optional<SymbolDefinition> internal;
   /// Another library on the link line that has it.
   std::string otherLibrary;
+  /// In a static library on the link line, where `__imp_` cannot reach it.
+  std::optional<ObjectRef> staticMember;
+  /// The DLL that has `definition`, or `outside` where that is a sibling's.
+  std::string module;
+  /// A library of the build that offers it and is not on the link line, and how to put it there.
+  std::string provider;
+  std::optional<Message> howToLink;
+  /// Several DLLs that define it, with nothing to choose between them.
+  std::vector<std::string> rivalDlls;
+  /// The link's libraries that were not found, and that could have it.
+  std::vector<std::string> unreadLibraries;
   /// A loose /GL object of the library that holds the name, and so may define it.
   std::string opaqueObject;
   /// The closest first.
@@ -117,6 +136,10 @@ enum class Verdict {
   Mismatch,
   NeedsDllimport,
   NotLinked,
+  NotOnLinkLine,
+  OtherDll,
+  Ambiguous,
+  StaticImport,
   NotInstantiated,
   NotExportable,
   Undefined,
@@ -127,6 +150,9 @@ enum class Verdict {
 };
 
 inline constexpr size_t verdictCount = static_cast<size_t>(Verdict::AddExport) + 1;
+
+/// The verdict on a whole link.
+enum class LinkStatus { Links, Unknown, Fails };
 
 /// Only `resolve` makes one, and nothing changes it afterwards. What a command then does about the
 /// symbol is in that command's result.

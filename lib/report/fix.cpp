@@ -3,7 +3,9 @@
 #include "report/results.h"
 #include "report/wording.h"
 #include "support/path.h"
+#include "symbol/c_runtime.h"
 #include "symbol/demangle.h"
+#include "symbol/ownership.h"
 
 #include <llvm/Support/Path.h>
 
@@ -48,11 +50,18 @@ void reportWiring(const ProjectResult &result, Report &report) {
                                            shortPath(change.path)));
 
   const Module &dll = result.project.dll();
-  if (dll.list.isUnusedByBuild && result.applied &&
-      (result.hasWritten(dll.list.path) || result.applied->hasRelinked()))
+  if (!result.applied || !(result.hasWritten(dll.list.path) || result.applied->hasRelinked()) ||
+      dll.list.feedsLink || !dll.list.wiring.empty())
+    return;
+  std::string list = shortPath(dll.list.path);
+  if (dll.list.isUnusedByBuild)
     report.notes.push_back(fmt::format("Bazel does not link {} with {}, so its next build drops "
                                        "these exports. Make that list the rule's win_def_file.",
-                                       dll.target->label, shortPath(dll.list.path)));
+                                       dll.target->label, list));
+  // The link may take a list that the build makes from this one, and reportRelink speaks of that.
+  else if (!dll.target && (result.plan.links.empty() || result.plan.links[0].otherLists.empty()))
+    report.notes.push_back(fmt::format(
+        "Unless the build links the DLL with /DEF:{}, its next link drops these exports.", list));
 }
 
 void reportRelink(const ProjectResult &result, const RelinkOptions &options, Report &report) {
@@ -62,7 +71,7 @@ void reportRelink(const ProjectResult &result, const RelinkOptions &options, Rep
   if (!result.applied->hasRelinked())
     return;
   const LinkPlan &link = result.plan.links.front();
-  const LinkedPair &pair = *result.applied->links.front();
+  const LinkedPair &pair = *result.applied->links.front().pair;
   const Module &dll = *link.module;
   StringRef name = pair.importLibrary.module;
   report.summary["dll"] = jsonText(link.dll);
@@ -126,6 +135,23 @@ void noteDoubts(Report &report) {
               });
 }
 
+// Only a part of the consumer's link is known, so exit 0 says nothing of other libraries' names.
+void noteUncheckedSymbols(const ReportOptions &options, Report &report) {
+  std::vector<std::string> names;
+  for (const ReportedSymbol &symbol : report.symbols) {
+    const Resolution &resolution = symbol.resolution;
+    if (resolution.reason.id != Msg::OfOtherNamespace || symbol.needsUserAction)
+      continue;
+    std::optional<Shape> shape = shapeOf(resolution.need, report.machine);
+    if (!shape || shape->mangling != Mangling::C ||
+        !(looksLikeSystemName(*shape) || isCommonSystemFunction(shape->name.front())))
+      names.push_back(shortName(resolution.need, report.machine));
+  }
+  if (!names.empty())
+    report.notes.push_back(fmt::format("Not checked, since this library cannot offer them: {}.",
+                                       firstFew(names, options.isVerbose ? SIZE_MAX : 20)));
+}
+
 // The next step for a symbol that the offered patch or the relink has dealt with.
 void updateAdvice(const FixResult &result, ReportedSymbol &symbol) {
   const Resolution &resolution = symbol.resolution;
@@ -149,6 +175,8 @@ void updateAdvice(const FixResult &result, ReportedSymbol &symbol) {
 } // namespace
 
 Report reportOn(const FixRequest &request, const FixResult &result, const ReportOptions &options) {
+  if (result.build)
+    return reportOnBuild(result, options);
   const Module &dll = result.project.dll();
   Report report = startReport(result, options);
   report.summary["exports"] = result.exportCount;
@@ -156,6 +184,7 @@ Report reportOn(const FixRequest &request, const FixResult &result, const Report
   report.summary["written"] = result.hasWritten(dll.list.path);
   reportUndeclared(report);
   noteDoubts(report);
+  noteUncheckedSymbols(options, report);
   if (result.offeredPatch)
     reportPatch(*result.offeredPatch, /*showsDiff=*/true, report);
   for (ReportedSymbol &symbol : report.symbols)

@@ -11,6 +11,14 @@ ArrayRef<FindingType> findingTypes() {
        "The two sides are built for different machines."},
       {RuntimeMismatch, "runtime-mismatch", Severity::Error,
        "The two sides are built against different runtimes."},
+      {MissingInput, "missing-input", Severity::Error,
+       "A link names a file that is absent or out of date."},
+      {UnwiredList, "unwired-list", Severity::Error,
+       "The build does not link with an export list."},
+      {DuplicateSymbol, "duplicate-symbol", Severity::Error,
+       "Two objects of a link define one name."},
+      {UnexplainedFailure, "unexplained-failure", Severity::Error,
+       "A log has errors that the build's files do not account for."},
       {WeakDefinition, "weak-definition", Severity::Warning,
        "An entry names a weak definition, which lld-link misnames in the import library."},
       {RelinkFailed, "relink-failed", Severity::Error,
@@ -60,8 +68,9 @@ const FindingType &typeOf(FindingId id) {
 StringRef verdictId(Verdict verdict) {
   // In the order of the enumeration.
   constexpr llvm::StringLiteral ids[verdictCount] = {
-      "mismatch",  "needs-dllimport", "not-linked", "not-instantiated", "not-exportable",
-      "undefined", "unverified",      "foreign",    "exported",         "add-export"};
+      "mismatch",   "needs-dllimport", "not-linked",       "not-on-link-line", "other-dll",
+      "ambiguous",  "static-import",   "not-instantiated", "not-exportable",   "undefined",
+      "unverified", "foreign",         "exported",         "add-export"};
   return ids[static_cast<size_t>(verdict)];
 }
 

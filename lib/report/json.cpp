@@ -42,6 +42,11 @@ void writeSymbol(json::OStream &stream, const ReportedSymbol &symbol) {
   stream.attribute(
       "label",
       textOrNull(resolution.verdict == Verdict::NotLinked ? resolution.evidence.outsideLabel : ""));
+  const Evidence &evidence = resolution.evidence;
+  stream.attribute("module", textOrNull(evidence.module));
+  stream.attribute("provider", textOrNull(evidence.provider.empty() ? evidence.otherLibrary
+                                                                    : evidence.provider));
+  writeTexts(stream, "links", need.links);
   stream.attribute("rule", textOrNull(symbol.rule));
   stream.attribute("rule_reason", textOrNull(symbol.ruleReason));
   stream.attribute("inferred", need.isInferred);
@@ -60,6 +65,14 @@ void writeFinding(json::OStream &stream, const ReportedFinding &finding) {
       jsonText(finding.quote.empty() ? finding.message : finding.message + "\n" + finding.quote));
   stream.attribute("advice", jsonText(finding.advice));
   writeTexts(stream, "candidates", finding.candidates);
+}
+
+void writeLink(json::OStream &stream, const ReportedLink &link) {
+  // In the order of the enumeration.
+  constexpr const char *statuses[] = {"links", "unknown", "fails"};
+  stream.attribute("output", jsonText(link.output));
+  stream.attribute("status", statuses[static_cast<size_t>(link.status)]);
+  stream.attribute("proof", link.isProven ? "linker" : "model");
 }
 
 void writeExport(json::OStream &stream, const Export &entry, const ExportTable &table) {
@@ -99,6 +112,10 @@ void writeJson(const Report &report, llvm::raw_ostream &out) {
     stream.attributeArray("findings", [&] {
       for (const ReportedFinding &finding : report.findings)
         stream.object([&] { writeFinding(stream, finding); });
+    });
+    stream.attributeArray("links", [&] {
+      for (const ReportedLink &link : report.links)
+        stream.object([&] { writeLink(stream, link); });
     });
     stream.attributeArray("exports", [&] {
       for (const ExportTable &table : report.tables)

@@ -48,6 +48,24 @@ struct ReportedSymbol {
   /// The id of the rule that keeps it in a generated list or drops it, and that rule in a sentence.
   StringRef rule;
   std::string ruleReason;
+  /// One of the report's groups speaks for it in the text.
+  bool isInGroup = false;
+};
+
+/// Symbols of one verdict, summed up by whoever made the report.
+struct ReportedGroup {
+  Verdict verdict;
+  std::string heading;
+  std::vector<std::string> lines;
+  std::string advice;
+  bool needsUserAction = false;
+};
+
+struct ReportedLink {
+  std::string output;
+  LinkStatus status;
+  /// By a linker, and not only by the model.
+  bool isProven = false;
 };
 
 /// It refers to the result that it was made from.
@@ -56,6 +74,8 @@ struct Report {
   std::vector<std::string> outcome;
   std::vector<ReportedFinding> findings;
   std::vector<ReportedSymbol> symbols;
+  std::vector<ReportedGroup> groups;
+  std::vector<ReportedLink> links;
   std::vector<ExportTable> tables;
   std::vector<std::string> notes;
   /// Lines that close the text, such as a chart. JSON has their content in `summary`.
@@ -69,6 +89,8 @@ struct Report {
   bool needsUserAction = false;
   /// Show each symbol and finding in full, however many share a cause or need nothing.
   bool isVerbose = false;
+  /// It has many links to speak of, and so shows fewer examples of each cause.
+  bool isBrief = false;
   /// Standard output is for the diff, and the rest of a text report goes to standard error.
   bool printsDiffAlone = false;
   /// What stopped the command after it had begun to write.
@@ -89,7 +111,8 @@ struct ReportOptions {
   std::string htmlFile;
 };
 
-enum class ExitCode { NothingLeft = 0, SomethingLeft = 1, CouldNotRun = 2 };
+/// `link` passes on the linker's own code, whatever that is.
+enum class ExitCode : int { NothingLeft = 0, SomethingLeft = 1, CouldNotRun = 2 };
 
 /// Drops the findings that are ignored, and puts the rest in the order of a report.
 void arrangeFindings(Report &report, const ReportOptions &options);

@@ -47,7 +47,9 @@ void summariseTarget(const BuildTarget &target, Report &report) {
 } // namespace
 
 Report startReport(const ProjectResult &result, const ReportOptions &options) {
-  Report report{.machine = result.project.consumer().machine};
+  const Project &project = result.project;
+  Report report{.machine =
+                    (project.isWholeBuild ? project.modules.front() : project.consumer()).machine};
   llvm::append_range(report.findings, llvm::map_range(result.diagnostics.findings, inWords));
   llvm::append_range(report.notes, llvm::map_range(result.diagnostics.notes, textOf));
   report.symbols.reserve(result.diagnosis.symbols.size());
@@ -55,7 +57,8 @@ Report startReport(const ProjectResult &result, const ReportOptions &options) {
     report.symbols.push_back({symbol, textOf(symbol.reason), adviceOf(symbol.reason),
                               symbol.evidence.declaration, symbol.needsUserAction});
 
-  if (const std::optional<BuildTarget> &target = result.project.dll().target)
+  if (const std::optional<BuildTarget> &target = project.dll().target;
+      target && !project.isWholeBuild)
     summariseTarget(*target, report);
   if (result.applied) {
     report.error = result.applied->error;

@@ -20,6 +20,11 @@ Report reportOn(const AuditRequest &request, const AuditResult &result,
 Report reportOn(const ExportsRequest &request, std::vector<ExportFile> &files,
                 const ReportOptions &options);
 
+/// Prints what the linker printed, and then any diagnosis. Gives the linker's exit code.
+ExitCode printLinkResult(const LinkResult &result);
+
+Report reportOnBuild(const FixResult &result, const ReportOptions &options);
+
 // The rest are the parts that several commands' reports have.
 
 /// Has the findings, notes and symbols, the build target, and the diff of a plan that was not

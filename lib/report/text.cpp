@@ -16,10 +16,15 @@ using Colour = llvm::raw_ostream::Colors;
 using Group = std::vector<const ReportedSymbol *>;
 
 // How much of each list shows without --verbose.
-constexpr size_t findingsShown = 5;
-constexpr size_t groupsShown = 20;
-constexpr size_t namesShown = 10;
-constexpr size_t candidatesShown = 3;
+struct Limits {
+  size_t findings = 5;
+  size_t quotedLines = SIZE_MAX;
+  size_t groups = 20;
+  size_t names = 10;
+  size_t candidates = 3;
+};
+
+constexpr Limits briefLimits{.findings = 3, .quotedLines = 6, .groups = 3, .names = 4};
 
 class TextWriter {
 public:
@@ -38,6 +43,8 @@ public:
       if (report.details.empty())
         writeTable(table);
     writeFindings(findings.drop_front(rootCauses.size()));
+    for (const ReportedGroup &group : report.groups)
+      writeSummary(group);
     writeSymbols();
     writeParagraph(report.notes, "note: ");
     writeParagraph(report.details, "");
@@ -115,11 +122,11 @@ private:
       ArrayRef<ReportedFinding> alike =
           rest.take_while([&](auto &other) { return other.id == rest[0].id; });
       rest = rest.drop_front(alike.size());
-      for (const ReportedFinding &finding : alike.take_front(limit(findingsShown)))
+      for (const ReportedFinding &finding : alike.take_front(limit(limits.findings)))
         writeFinding(finding);
-      if (alike.size() > limit(findingsShown))
+      if (alike.size() > limit(limits.findings))
         detail(fmt::format("And {} more of these; --verbose shows them.",
-                           withCommas(alike.size() - findingsShown)));
+                           withCommas(alike.size() - limits.findings)));
     }
   }
 
@@ -133,23 +140,38 @@ private:
     detail(finding.message);
     if (finding.id == FindingId::StaleEntry && !finding.candidates.empty())
       writeDifference("listed   ", demangle(finding.symbol), demangle(finding.candidates.front()));
-    for (StringRef quoted : splitLines(finding.quote))
+    std::vector<StringRef> quote = splitLines(finding.quote);
+    for (StringRef quoted : ArrayRef(quote).take_front(limit(limits.quotedLines)))
       detail("| " + quoted.rtrim().str());
+    if (quote.size() > limit(limits.quotedLines))
+      detail(fmt::format("And {} more lines; --verbose shows them.",
+                         quote.size() - limits.quotedLines));
     next(finding.advice);
+  }
+
+  void writeSummary(const ReportedGroup &group) {
+    StringRef id = verdictId(group.verdict);
+    if (group.needsUserAction)
+      topics.insert(id);
+    heading(id, group.needsUserAction ? Colour::RED : Colour::GREEN, ": " + group.heading);
+    for (const std::string &text : group.lines)
+      detail(text);
+    next(group.advice);
   }
 
   void writeSymbols() {
     std::map<Verdict, llvm::MapVector<std::string, Group, std::map<std::string, unsigned>>> groups;
     size_t folded = 0;
     for (const ReportedSymbol &symbol : report.symbols) {
-      if (!symbol.needsUserAction && !report.isVerbose) {
+      if ((!symbol.needsUserAction || symbol.isInGroup) && !report.isVerbose) {
         folded += symbol.resolution.verdict == Verdict::Foreign;
         continue;
       }
       const Resolution &resolution = symbol.resolution;
       bool standsAlone = !resolution.sharesCure || report.isVerbose;
       groups[resolution.verdict]
-            [standsAlone ? resolution.need.name + resolution.need.loggedText : symbol.reason]
+            [standsAlone ? resolution.need.name + resolution.need.loggedText + symbol.reason
+                         : symbol.reason]
                 .push_back(&symbol);
     }
     for (auto &[verdict, byCause] : groups) {
@@ -158,7 +180,7 @@ private:
       llvm::stable_sort(sorted, [](const Group &a, const Group &b) { return a.size() > b.size(); });
       size_t hidden = 0;
       for (auto [position, group] : llvm::enumerate(sorted)) {
-        if (position < limit(groupsShown))
+        if (position < limit(limits.groups))
           writeGroup(group);
         else
           hidden += group.size();
@@ -188,8 +210,8 @@ private:
     if (group.size() == 1 || !resolution.candidates().empty())
       writeFacts(first);
     // One example stands for a mismatch that has one root cause.
-    size_t shown = resolution.candidates().empty() ? namesShown : candidatesShown;
-    if (resolution.verdict == Verdict::Unverified)
+    size_t shown = resolution.candidates().empty() ? limits.names : limits.candidates;
+    if (resolution.verdict == Verdict::Unverified && !report.isBrief)
       shown = SIZE_MAX;
     if (group.size() > 1) {
       size_t skipped = resolution.candidates().empty() ? 0 : 1;
@@ -199,6 +221,11 @@ private:
       if (group.size() - skipped > shown)
         detail(fmt::format("         and {} more", withCommas(group.size() - skipped - shown)));
     }
+    std::set<std::string> links;
+    for (const ReportedSymbol *symbol : group)
+      links.insert(symbol->resolution.need.links.begin(), symbol->resolution.need.links.end());
+    if (!links.empty())
+      detail("in the link of " + firstFew(std::vector(links.begin(), links.end()), limit(3)));
     if (report.isVerbose)
       detail(first.ruleReason);
     next(first.advice);
@@ -251,7 +278,7 @@ private:
     else
       writeDifference("wanted   ", wanted, defined);
     size_t shown =
-        limit(resolution.verdict == Verdict::NotInstantiated ? namesShown : candidatesShown);
+        limit(resolution.verdict == Verdict::NotInstantiated ? limits.names : limits.candidates);
     for (const Twin &other : candidates.take_front(shown).drop_front())
       detail("defined  " + markDifference(wanted, demangle(other.definition.name)).defined);
     if (candidates.size() > shown)
@@ -279,6 +306,7 @@ private:
   const Report &report;
   bool hasColour;
   llvm::raw_ostream &out;
+  Limits limits = report.isBrief ? briefLimits : Limits();
   bool hasWritten = false;
   /// The ids that the reader may want to look up.
   std::set<StringRef> topics;

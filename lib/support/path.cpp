@@ -58,6 +58,12 @@ std::string absolutePath(StringRef path) {
   return absolute.str().str();
 }
 
+std::string pathKey(StringRef path) {
+  llvm::SmallString<256> key(absolutePath(path));
+  paths::remove_dots(key, /*remove_dot_dot=*/true);
+  return onWindows ? key.str().lower() : key.str().str();
+}
+
 std::string realPath(StringRef path) {
   llvm::SmallString<256> real;
   // Where Windows cannot tell a file's final name, LLVM gives an empty one and no error.
@@ -100,6 +106,34 @@ bool hasContent(StringRef path) {
 bool isFolder(StringRef path) { return fs::is_directory(path); }
 
 bool isSameFile(StringRef first, StringRef second) { return fs::equivalent(first, second); }
+
+std::string relativePath(StringRef folder, StringRef path) {
+  auto whole = [](StringRef part) {
+    llvm::SmallString<256> absolute(absolutePath(part));
+    paths::remove_dots(absolute, /*remove_dot_dot=*/true);
+    return paths::convert_to_slash(absolute);
+  };
+  std::string inner = whole(path);
+  return isWithin(folder, path) ? StringRef(inner).substr(whole(folder).size()).ltrim('/').str()
+                                : inner;
+}
+
+bool isWithin(StringRef folder, StringRef path) {
+  std::string outer = pathKey(folder);
+  std::string inner = pathKey(path);
+  StringRef rest = inner;
+  return rest.consume_front(outer) &&
+         (rest.empty() || paths::is_separator(rest.front()) || paths::is_separator(outer.back()));
+}
+
+FileTime modificationTime(StringRef path) {
+  fs::file_status status;
+  return fs::status(path, status) ? FileTime() : status.getLastModificationTime();
+}
+
+bool isNewer(StringRef first, StringRef second) {
+  return modificationTime(first) > modificationTime(second);
+}
 
 bool matchesWildcard(StringRef pattern, StringRef text) {
   size_t inPattern = 0;

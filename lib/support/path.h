@@ -4,6 +4,8 @@
 
 #include "support/error.h"
 
+#include <chrono>
+
 namespace defsmith {
 
 #ifdef _WIN32
@@ -19,11 +21,17 @@ std::string fileNameOf(StringRef path);
 std::string withExtension(StringRef path, StringRef extension);
 std::string absolutePath(StringRef path);
 
+/// Equal for two spellings of one path, whether or not the file exists. It follows no links.
+std::string pathKey(StringRef path);
+
 /// Absolute and with links followed; merely absolute if the file does not exist.
 std::string realPath(StringRef path);
 
 /// Relative to the current folder if it lies below that, else unchanged.
 std::string shortPath(StringRef path);
+
+/// With slashes, as a build file has it; absolute unless `path` lies below `folder`.
+std::string relativePath(StringRef folder, StringRef path);
 
 struct SourceLine {
   std::string file;
@@ -46,6 +54,16 @@ bool pathExists(StringRef path);
 bool hasContent(StringRef path);
 bool isFolder(StringRef path);
 bool isSameFile(StringRef first, StringRef second);
+/// Whether `path` is `folder` or lies below it, going by the two paths alone.
+bool isWithin(StringRef folder, StringRef path);
+
+using FileTime = std::chrono::time_point<std::chrono::system_clock, std::chrono::nanoseconds>;
+
+/// The start of the clock, if the file does not exist.
+FileTime modificationTime(StringRef path);
+
+/// Whether `first` was written after `second`. A file that does not exist is older than any other.
+bool isNewer(StringRef first, StringRef second);
 
 /// Matches `*` and `?`. Brackets are plain characters, as on Windows and in `operator[]`.
 bool matchesWildcard(StringRef pattern, StringRef text);

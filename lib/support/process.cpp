@@ -82,11 +82,8 @@ Expected<CommandResult> runCommand(const Command &command) {
   TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
   std::string output = joinPath(scratch.path(), "output");
   std::string errors = joinPath(scratch.path(), "errors");
-  TRY_SET(llvm::sys::ProcessInfo child, startProcess(resolved, output, errors));
-  std::string problem;
-  CommandResult result{llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode};
-  if (result.exitCode < 0 && !problem.empty())
-    return fail("{}: could not run: {}", name, problem);
+  CommandResult result;
+  TRY_SET(result.exitCode, runProcess(resolved, output, errors));
   TRY_SET(result.output, readOutput(output));
   TRY_SET(result.errors, readOutput(errors));
   return result;

@@ -17,6 +17,8 @@ struct Command {
   std::string input;
   /// Lets its standard error through to the user, for a tool that shows progress there.
   bool showErrors = false;
+  /// It ends, with all that it has started, if this process is killed while it runs.
+  bool endsWithCaller = false;
 };
 
 struct CommandResult {

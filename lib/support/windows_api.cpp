@@ -1,5 +1,21 @@
 #include "support/windows_api.h"
 
+#include <llvm/Support/Program.h>
+
+namespace defsmith {
+namespace {
+
+Expected<int> waitFor(const llvm::sys::ProcessInfo &child, StringRef name) {
+  std::string problem;
+  int code = llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode;
+  if (code < 0 && !problem.empty())
+    return fail("{}: could not run: {}", name, problem);
+  return code;
+}
+
+} // namespace
+} // namespace defsmith
+
 #ifdef _WIN32
 
 #include "support/path.h"
@@ -90,8 +106,8 @@ std::vector<std::string> argumentsAsTyped(ArrayRef<const char *>) {
   return typed;
 }
 
-Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std::string &output,
-                                              const std::string &errors) {
+Expected<int> runProcess(const Command &command, const std::string &output,
+                         const std::string &errors) {
   const std::string &name = command.arguments.front();
   TRY_SET(std::string folder, startableFolder(command.folder));
   std::vector<StringRef> arguments(command.arguments.begin(), command.arguments.end());
@@ -114,17 +130,32 @@ Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std:
                        .hStdError = command.showErrors ? fs::getStderrHandle() : err.get()};
   PROCESS_INFORMATION started;
   if (!CreateProcessW(program.data(), line->data(), nullptr, nullptr, /*bInheritHandles=*/TRUE,
-                      CREATE_UNICODE_ENVIRONMENT, environment.data(), toWide(folder).data(),
-                      &startup, &started)) {
+                      CREATE_UNICODE_ENVIRONMENT | CREATE_SUSPENDED, environment.data(),
+                      toWide(folder).data(), &startup, &started)) {
     std::string message;
     llvm::MakeErrMsg(&message, name + ": could not run");
     return makeError(message);
   }
+  // The system closes a job's handle when its holder dies, however that comes about.
+  Handle job(CreateJobObjectW(nullptr, nullptr), CloseHandle);
+  auto setLimits = [&](DWORD flags) {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags = flags;
+    SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits, sizeof(limits));
+  };
+  if (command.endsWithCaller) {
+    setLimits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
+    AssignProcessToJobObject(job.get(), started.hProcess);
+  }
+  ResumeThread(started.hThread);
   CloseHandle(started.hThread);
   llvm::sys::ProcessInfo child;
   child.Pid = started.dwProcessId;
   child.Process = started.hProcess;
-  return child;
+  Expected<int> code = waitFor(child, name);
+  // A server that the linker has started, such as mspdbsrv, may be serving others by now.
+  setLimits(0);
+  return code;
 }
 
 } // namespace defsmith
@@ -133,15 +164,62 @@ Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std:
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 
 namespace defsmith {
+namespace {
+
+// Leads a process group, and ends it if this process dies. No handler can catch SIGKILL, but the
+// pipe that the watchdog reads is closed by any death.
+class Watchdog {
+public:
+  Watchdog() {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0)
+      return;
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    group = fork();
+    if (group == 0) {
+      setpgid(0, 0);
+      close(ends[1]);
+      for (char byte = 0; read(ends[0], &byte, 1) < 0 && errno == EINTR;) {
+      }
+      kill(0, SIGKILL);
+      _exit(0);
+    }
+    if (group > 0)
+      setpgid(group, group);
+    close(ends[0]);
+    writeEnd = ends[1];
+  }
+  Watchdog(const Watchdog &) = delete;
+
+  ~Watchdog() {
+    if (group > 0) {
+      kill(group, SIGKILL);
+      waitpid(group, nullptr, 0);
+    }
+    close(writeEnd);
+  }
+
+  /// Negative if the system had no room for another process.
+  pid_t group = -1;
+
+private:
+  int writeEnd = -1;
+};
+
+} // namespace
 
 std::vector<std::string> argumentsAsTyped(ArrayRef<const char *> givenToMain) {
   return {givenToMain.begin(), givenToMain.end()};
 }
 
-Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std::string &output,
-                                              const std::string &errors) {
+Expected<int> runProcess(const Command &command, const std::string &output,
+                         const std::string &errors) {
   auto pointersTo = [](const std::vector<std::string> &strings) {
     std::vector<char *> pointers(strings.size() + 1);
     for (size_t i = 0; i < strings.size(); ++i)
@@ -160,14 +238,22 @@ Expected<llvm::sys::ProcessInfo> startProcess(const Command &command, const std:
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   const std::string &name = command.arguments.front();
+  std::optional<Watchdog> watchdog;
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (command.endsWithCaller && watchdog.emplace().group > 0) {
+    posix_spawnattr_setpgroup(&attributes, watchdog->group);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  }
   llvm::sys::ProcessInfo child;
   int code =
-      posix_spawn(&child.Pid, name.c_str(), &actions, nullptr, pointersTo(command.arguments).data(),
-                  pointersTo(command.environment).data());
+      posix_spawn(&child.Pid, name.c_str(), &actions, &attributes,
+                  pointersTo(command.arguments).data(), pointersTo(command.environment).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (code != 0)
     return fail("{}: could not run: {}", name, std::generic_category().message(code));
-  return child;
+  return waitFor(child, name);
 }
 
 } // namespace defsmith

@@ -101,63 +101,6 @@ private:
   std::string temporary;
 };
 
-// The system drops the lock when its holder dies, so a lock file left by a killed run blocks no
-// one.
-class FileLock {
-public:
-  explicit FileLock(StringRef path) : shownPath(path) {
-    std::string target = followLinks(path);
-    lockPath =
-        joinPath(parentOf(absolutePath(target)), fmt::format(".{}.lock", fileNameOf(target)));
-  }
-  FileLock(const FileLock &) = delete;
-
-  ~FileLock() {
-    if (descriptor >= 0)
-      (void)fs::remove(lockPath);
-    release();
-  }
-
-  Error acquire() {
-    (void)fs::create_directories(parentOf(lockPath));
-    for (int refusals = 0;;) {
-      std::error_code code =
-          fs::openFileForReadWrite(lockPath, descriptor, fs::CD_OpenAlways, fs::OF_None);
-      if (code) {
-        descriptor = -1;
-        // Windows refuses to open a file whose last holder is still deleting it.
-        if (!onWindows || ++refusals > 100)
-          return cannotWrite(shownPath, code);
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        continue;
-      }
-      // A file system without locks must not stop a single run from writing.
-      if (fs::lockFile(descriptor) || isStillTheLockFile())
-        return Error::success();
-      release();
-    }
-  }
-
-private:
-  // The holder before us removes the file as it leaves, and a lock on a removed file guards
-  // nothing.
-  bool isStillTheLockFile() const {
-    fs::file_status held;
-    fs::file_status named;
-    return !fs::status(descriptor, held) && !fs::status(lockPath, named) &&
-           fs::equivalent(held, named);
-  }
-
-  void release() {
-    if (descriptor >= 0)
-      (void)llvm::sys::Process::SafelyCloseFileDescriptor(std::exchange(descriptor, -1));
-  }
-
-  std::string shownPath;
-  std::string lockPath;
-  int descriptor = -1;
-};
-
 Error restore(const FileWrite &write, const FileBytes &old) {
   if (old)
     return replaceFile(write.path, old->getBuffer());
@@ -165,6 +108,54 @@ Error restore(const FileWrite &write, const FileBytes &old) {
 }
 
 } // namespace
+
+FileLock::FileLock(StringRef path) : shownPath(path) {
+  std::string target = followLinks(path);
+  lockPath = joinPath(parentOf(absolutePath(target)), fmt::format(".{}.lock", fileNameOf(target)));
+}
+
+FileLock::~FileLock() {
+  if (descriptor >= 0) {
+    llvm::sys::DontRemoveFileOnSignal(lockPath);
+    (void)fs::remove(lockPath);
+  }
+  release();
+}
+
+Error FileLock::acquire() {
+  (void)fs::create_directories(parentOf(lockPath));
+  for (int refusals = 0;;) {
+    std::error_code code =
+        fs::openFileForReadWrite(lockPath, descriptor, fs::CD_OpenAlways, fs::OF_None);
+    if (code) {
+      descriptor = -1;
+      // Windows refuses to open a file whose last holder is still deleting it.
+      if (!onWindows || ++refusals > 100)
+        return cannotWrite(shownPath, code);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      continue;
+    }
+    // A file system without locks must not stop a single run from writing.
+    if (fs::lockFile(descriptor) || isStillTheLockFile()) {
+      llvm::sys::RemoveFileOnSignal(lockPath);
+      return Error::success();
+    }
+    release();
+  }
+}
+
+// The holder before us removes the file as it leaves, and a lock on a removed file guards nothing.
+bool FileLock::isStillTheLockFile() const {
+  fs::file_status held;
+  fs::file_status named;
+  return !fs::status(descriptor, held) && !fs::status(lockPath, named) &&
+         fs::equivalent(held, named);
+}
+
+void FileLock::release() {
+  if (descriptor >= 0)
+    (void)llvm::sys::Process::SafelyCloseFileDescriptor(std::exchange(descriptor, -1));
+}
 
 Error replaceFiles(ArrayRef<FileWrite> writes) {
   std::list<StagedFile> staged;

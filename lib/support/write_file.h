@@ -23,6 +23,26 @@ inline Error replaceFile(StringRef path, StringRef bytes) {
 /// The bytes of a text file, or nothing if it does not exist.
 Expected<std::optional<std::string>> readIfPresent(StringRef path);
 
+/// Makes the runs that change one file take turns. The system drops the lock when its holder dies,
+/// so a lock file left by a killed run blocks no one.
+class FileLock {
+public:
+  explicit FileLock(StringRef path);
+  FileLock(const FileLock &) = delete;
+  ~FileLock();
+
+  /// Waits for its turn.
+  Error acquire();
+
+private:
+  bool isStillTheLockFile() const;
+  void release();
+
+  std::string shownPath;
+  std::string lockPath;
+  int descriptor = -1;
+};
+
 /// Gives a file's new bytes from its old ones, which are absent if it does not exist.
 using FileEdit = llvm::function_ref<Expected<std::string>(const std::optional<std::string> &)>;
 

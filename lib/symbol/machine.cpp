@@ -41,6 +41,12 @@ Machine machineFromCoff(uint16_t value) {
 
 StringRef machineName(Machine machine) { return names[static_cast<size_t>(machine)].name; }
 
+Machine machineNamed(StringRef name) {
+  const auto *found = llvm::find_if(
+      names, [&](const MachineNames &known) { return name.equals_insensitive(known.name); });
+  return found == std::end(names) ? Machine::Unknown : static_cast<Machine>(found - names);
+}
+
 StringRef targetTriple(Machine machine) { return names[static_cast<size_t>(machine)].triple; }
 
 bool canLinkTogether(Machine first, Machine second) {

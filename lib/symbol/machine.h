@@ -12,6 +12,9 @@ Machine machineFromCoff(uint16_t value);
 /// "x64", "ARM64" and so on, which is also how the linkers' /MACHINE spells them.
 StringRef machineName(Machine machine);
 
+/// The reverse, in any letter case; unknown for any other name.
+Machine machineNamed(StringRef name);
+
 /// The MSVC target triple; x64's for an unknown machine.
 StringRef targetTriple(Machine machine);
 

@@ -81,12 +81,11 @@ size_t rulesLinkingWith(StringRef build, StringRef list) {
 
 void useScript(const Checkout &checkout, const LinkCommand *link, Preset &preset) {
   preset.list.path = pathIn(checkout, "tensorflow/" + scriptName.str());
-  preset.list.buildFile = buildFileOf(checkout);
   preset.linkTakesCopy = link && fileNameOf(link->list) == withExtension(scriptName, "def");
   bool bazelAddsEmptyList = link && StringRef(link->list).ends_with(".empty.def");
-  preset.list.editBuildFile = [=](StringRef content) {
-    return wireScript(content, scriptDll, bazelAddsEmptyList);
-  };
+  preset.list.wiring = {{buildFileOf(checkout), [=](StringRef content) {
+                           return wireScript(content, scriptDll, bazelAddsEmptyList);
+                         }}};
 }
 
 void useFilter(const Checkout &checkout, const BazelLabel &dll, const LinkCommand *link,
@@ -99,8 +98,8 @@ void useFilter(const Checkout &checkout, const BazelLabel &dll, const LinkComman
         if (std::string list = joinPath(folder, "tensorflow/" + name); pathExists(list))
           preset.generatedList = list;
     preset.list.format = filterBlockFormat(ownListName(file));
-    preset.list.buildFile = buildFileOf(checkout);
-    preset.list.editBuildFile = [=](StringRef content) { return splitFilteredList(content, file); };
+    preset.list.wiring = {{buildFileOf(checkout),
+                           [=](StringRef content) { return splitFilteredList(content, file); }}};
   } else if (link && fileNameOf(link->list) == "pywrap_tensorflow_filtered_def_file.def") {
     // The Python module has a run of the filter to itself already.
     preset.list.format = filterBlockFormat(fileNameOf(link->list));

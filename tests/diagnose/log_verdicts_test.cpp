@@ -74,11 +74,25 @@ TEST_F(FromALog, AHiddenCNameIsNotReplacedByItsNeighbour) {
         "中引用了该符号",
         "unresolved external symbol ***@***.*** referenced in function main",
         "unresolved external symbol [email protected] referenced in function main",
-        "unresolved external symbol größe referenced in function main"}) {
+        "unresolved external symbol gr\xF6\xDF\x65 referenced in function main"}) {
     JsonReport report = fix("a.obj : error LNK2019: " + sentence.str());
     EXPECT_THAT(report.values("symbols", "verdict"), ElementsAre("unverified")) << sentence.str();
   }
   EXPECT_FALSE(exists("new.def"));
+}
+
+TEST_F(FromALog, ACNameMayBeInAnyScript) {
+  compile("lib.c", "int größe(void) { return 1; } int 大小(void) { return 2; }");
+  compile("app.c", "int größe(void), 大小(void); int start(void) { return größe() + 大小(); }");
+  JsonReport report = fix(linkProgram("app.exe", {"app.obj"}).errors);
+  EXPECT_THAT(report.namesWith("add-export"), ElementsAre("größe", "大小"));
+  mustSucceed(linkDll("lib.dll", {"lib.obj", "/def:new.def"}));
+  EXPECT_TRUE(exitsWith(0, linkProgram("app.exe", {"app.obj", "lib.lib"})));
+  write("new.def", "");
+  EXPECT_THAT(fix("a.obj : error LNK2019: unresolved external symbol größe referenced in function "
+                  "main")
+                  .namesWith("add-export"),
+              ElementsAre("größe"));
 }
 
 TEST_F(FromALog, ManagedThunksAndMarkdownStandForTheNativeName) {

@@ -51,10 +51,13 @@ TEST_F(Fix, EachKindOfFileShowsWhatIsExported) {
   compileBothSides();
   write("old.def", "EXPORTS\n ?area@shapes@@YAHHH@Z\n ?made@Counter@shapes@@SAHXZ PRIVATE\n");
   mustSucceed(linkDll("old.dll", {"lib/shapes.obj", "/def:old.def"}));
-  for (const char *file : {"old.lib", "old.def"})
-    EXPECT_THAT(judge({"--dry-run", "--exports", file}).namesWith("exported"),
-                ElementsAre("?area@shapes@@YAHHH@Z"));
-  EXPECT_EQ(judge({"--dry-run", "--exports", "old.dll"}).verdictOf("area"), "exported");
+  for (const char *file : {"old.lib", "old.def", "old.dll"}) {
+    JsonReport report(*this,
+                      {"fix", "--consumer", "app.obj", "--library", "lib", "--exports", file});
+    EXPECT_EQ(report.verdictOf("area"), "exported") << file;
+  }
+  EXPECT_THAT(judge({"--dry-run", "--exports", "old.def"}).namesWith("exported"),
+              ElementsAre("?area@shapes@@YAHHH@Z"));
 }
 
 TEST_F(Fix, AStaleImportLibraryIsLeftToDo) {

@@ -93,7 +93,7 @@ TEST(Manual, TheReadmeShowsWhatTheDemoPrints) {
                   sourcePath("cmake/demo.cmake")});
   ASSERT_TRUE(exitsWith(0, demo));
   EXPECT_THAT(textOf(sourcePath("README.md")), HasSubstr("```console\n" + demo.output + "```"));
-  EXPECT_TRUE(exitsWith(6 * 6 + 4 + 1, folder.runWindows({"demo/app.exe"})));
+  EXPECT_TRUE(exitsWith(42, folder.runWindows({"demo/build/first.exe"})));
 }
 
 TEST(Manual, EachUsageLineRuns) {

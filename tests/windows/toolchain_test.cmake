@@ -17,7 +17,7 @@ endfunction()
 # The arguments are the command that must cure the link.
 function(check_cure)
   file(REMOVE_RECURSE "${WORK}")
-  file(COPY "${CMAKE_CURRENT_LIST_DIR}/../../fixtures/demo/" DESTINATION "${folder}")
+  file(COPY "${CMAKE_CURRENT_LIST_DIR}/../../fixtures/shapes/" DESTINATION "${folder}")
   run(0 ${COMPILER} /c /GS- /Zl /DBUILDING_SHAPES shapes.cpp)
   run(0 ${COMPILER} /c /GS- /Zl app.cpp)
   run(0 "${LINKER}" @shapes.rsp)

@@ -65,9 +65,9 @@ public:
     paths("--library", project->libraries,
           "What the DLL is linked from: objects, archives, folders, the link's argument file, or "
           "a Bazel workspace");
-    value("--target", project->bazel.target, "LABEL", "Which DLL, if Bazel has built several");
+    value("--target", project->bazel.target, "LABEL", "Which target, if the build has several");
     value("--configuration", project->bazel.configuration, "NAME",
-          "Which folder of bazel-out, if several hold that DLL");
+          "Which configuration or folder of bazel-out, if several are built");
     values("--bazel-flag", project->bazel.flags, "ARG", "One more argument for Bazel");
   }
 
@@ -148,6 +148,12 @@ public:
 
 void declareFix(Declarer &add) {
   auto &request = add.start<FixRequest>();
+  add.command
+      .add_option("PATH", request.paths,
+                  "A build folder or Bazel workspace, a log, or the files of one link; by default, "
+                  "the build in this folder or below it")
+      ->type_name("");
+  add.flag("--apply", request.applies, "Write the export lists, and wire them into the build");
   add.tensorflow();
   add.consumer();
   add.logs();
@@ -160,7 +166,7 @@ void declareFix(Declarer &add) {
   add.name();
   add.flag("--repair", request.repairs, "Also correct the entries that are already there");
   add.dryRun(request.isDryRun);
-  add.flag("--relink", request.relinks, "Go on to relink the DLL, and verify it");
+  add.flag("--relink", request.relinks, "Go on to relink each DLL, and verify the result");
   add.linker(request.relink);
 }
 
@@ -235,6 +241,11 @@ void declareWhy(Declarer &add) {
   add.list("An export list to count as exported");
 }
 
+// Only its help comes this way. A linker's arguments are not for CLI11 to read.
+void declareLink(Declarer &add) {
+  add.operand("LINKER", add.start<LinkRequest>().command, "The linker, followed by its arguments");
+}
+
 struct CommandEntry {
   const char *name;
   const char *summary;
@@ -243,9 +254,10 @@ struct CommandEntry {
 };
 
 constexpr CommandEntry commands[] = {
-    {"fix", "Give each needed symbol a verdict, and add the missing exports to a list",
-     "defsmith fix --consumer x64/Debug --library build/mylib --def mylib.def --relink",
-     declareFix},
+    {"fix", "Find why the links of a build fail, and add the exports that they lack",
+     "defsmith fix build --apply", declareFix},
+    {"link", "Run a linker, and explain it if it fails",
+     "cmake -B build \"-DCMAKE_CXX_LINKER_LAUNCHER=defsmith;link\"", declareLink},
     {"patch", "Put the export macro on the declarations of the needed symbols",
      "defsmith patch --consumer app.obj --library build/mylib --header include --apply -- "
      "-Iinclude",
@@ -262,6 +274,14 @@ constexpr CommandEntry commands[] = {
     {"why", "Explain one symbol",
      "defsmith why mylib::Open --consumer x64/Debug --library build/mylib", declareWhy},
 };
+
+constexpr const char *firstSteps = R"(Most people need one of these:
+
+  defsmith fix                 Say why the links of the build in this folder fail
+  defsmith fix --apply         Add the exports that they lack, and wire those into the build
+  defsmith audit mylib.dll     Check what a DLL exports
+
+)";
 
 // " Did you mean x?", if one of `known` is near enough.
 std::string suggestion(StringRef typed, ArrayRef<std::string> known) {
@@ -321,6 +341,13 @@ Error takeReportOptions(const Declarer &typed, ReportOptions &options) {
 } // namespace
 
 Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arguments) {
+  if (arguments.size() == 1) {
+    llvm::outs() << firstSteps;
+    llvm::outs().flush();
+    return fail("give a command. `defsmith --help` lists them all.");
+  }
+  if (arguments.size() > 2 && StringRef(arguments[1]) == "link" && arguments[2][0] != '-')
+    return CommandLine{LinkRequest{{arguments.begin() + 2, arguments.end()}}};
   const auto *dashes = llvm::find(arguments, StringRef("--"));
   std::vector<std::string> compilerFlags(dashes + (dashes != arguments.end()), arguments.end());
   arguments = {arguments.begin(), dashes};
@@ -351,7 +378,8 @@ Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arg
     example = fmt::format("Example:\n  {}\n", entry.example);
     command.allow_extras()->footer("");
     entry.declare(declarer.emplace(command, line, compilerFlags));
-    declarer->output();
+    if (typed != "link")
+      declarer->output();
   }
 
   try {

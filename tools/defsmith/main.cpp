@@ -22,17 +22,25 @@ auto execute(const AuditRequest &request) { return audit(request); }
 auto execute(const ExportsRequest &request) { return exports(request); }
 auto execute(const WhyRequest &request) { return why(request); }
 
+template <typename Request>
+Expected<ExitCode> runAndPrint(const Request &request, const ReportOptions &options) {
+  TRY_SET(auto result, execute(request));
+  return printReport(reportOn(request, result, options), options);
+}
+
+Expected<ExitCode> runAndPrint(const LinkRequest &request, const ReportOptions & /*options*/) {
+  TRY_SET(LinkResult result, link(request));
+  return printLinkResult(result);
+}
+
 Expected<ExitCode> run(ArrayRef<const char *> arguments) {
   TRY_SET(std::optional<CommandLine> line, parseCommandLine(arguments));
   if (!line)
     return ExitCode::NothingLeft;
   TRY(checkUsage(*line));
   setThreadCount(line->jobs);
-  auto runAndPrint = [&](const auto &request) -> Expected<ExitCode> {
-    TRY_SET(auto result, execute(request));
-    return printReport(reportOn(request, result, line->report), line->report);
-  };
-  return std::visit(runAndPrint, line->request);
+  return std::visit([&](const auto &request) { return runAndPrint(request, line->report); },
+                    line->request);
 }
 
 ExitCode runAndFlush(ArrayRef<const char *> arguments) {

@@ -34,6 +34,15 @@ Error checkRelinkOptions(const ProjectRequest &project, const RelinkOptions &rel
 
 Error check(const FixRequest &request, const ReportOptions & /*options*/) {
   const ProjectRequest &project = request.project;
+  if (request.namesOneDll() && !request.paths.empty())
+    return fail("{}: a PATH stands for whole links, and --library, --consumer and the options that "
+                "go with them for one DLL. Give one or the other",
+                request.paths.front());
+  if (!request.namesOneDll()) {
+    if (project.bazel.relinks || !request.relink.outFolder.empty())
+      return fail("--bazel and --out are for one DLL: name it with --library");
+    return checkHeaderOptions(project.headers);
+  }
   bool canCheckList = hasLibrary(project) && hasList(project);
   if (!project.saysWhatIsNeeded() && !canCheckList)
     return fail("fix needs to know what is missing: give --consumer, --log or --header");
@@ -91,6 +100,10 @@ Error check(const AuditRequest &request, const ReportOptions &options) {
   if (text.ltrim().empty() || text.ltrim().starts_with("<"))
     return Error::success();
   return fail("{}: --html would replace this file, which is not a web page", page);
+}
+
+Error check(const LinkRequest & /*request*/, const ReportOptions & /*options*/) {
+  return Error::success();
 }
 
 Error check(const ExportsRequest & /*request*/, const ReportOptions & /*options*/) {

@@ -1,4 +1,5 @@
-#include "actions/linker.h"
+#include "buildtree/visual_studio.h"
+
 #include "support/path.h"
 #include "support/process.h"
 #include "support/read_file.h"
@@ -61,6 +62,23 @@ std::optional<Toolset> findToolset(llvm::vfs::FileSystem &files) {
   return std::nullopt;
 }
 
+std::vector<std::string> libraryFolders(const std::optional<Toolset> &toolset,
+                                        std::optional<StringRef> sysroot, Machine machine) {
+  llvm::Triple::ArchType target = llvm::Triple(targetTriple(machine)).getArch();
+  std::vector<std::string> folders;
+  if (toolset)
+    folders.push_back(toolset->subfolder(llvm::SubDirectoryType::Lib, target));
+  std::string sdk;
+  std::string version;
+  if (llvm::getUniversalCRTSdkDir(*llvm::vfs::getRealFileSystem(), std::nullopt, std::nullopt,
+                                  sysroot, sdk, version))
+    for (StringRef part : {"ucrt", "um"})
+      folders.push_back(joinPath(
+          sdk, fmt::format("Lib/{}/{}/{}", version, part, llvm::archToWindowsSDKArch(target))));
+  llvm::erase_if(folders, [](const std::string &folder) { return !isFolder(folder); });
+  return folders;
+}
+
 } // namespace
 
 std::optional<std::string> visualStudioLinker() {
@@ -81,20 +99,14 @@ std::optional<std::string> visualStudioLinker() {
 std::vector<std::string> visualStudioLibraryFolders(Machine machine) {
   if (llvm::sys::Process::GetEnv("LIB"))
     return {};
-  auto files = llvm::vfs::getRealFileSystem();
-  llvm::Triple::ArchType target = llvm::Triple(targetTriple(machine)).getArch();
-  std::vector<std::string> folders;
-  if (std::optional<Toolset> toolset = findToolset(*files))
-    folders.push_back(toolset->subfolder(llvm::SubDirectoryType::Lib, target));
+  return libraryFolders(findToolset(*llvm::vfs::getRealFileSystem()), std::nullopt, machine);
+}
 
-  std::string sdk;
-  std::string version;
-  if (llvm::getUniversalCRTSdkDir(*files, std::nullopt, std::nullopt, std::nullopt, sdk, version))
-    for (StringRef part : {"ucrt", "um"})
-      folders.push_back(joinPath(
-          sdk, fmt::format("Lib/{}/{}/{}", version, part, llvm::archToWindowsSDKArch(target))));
-  llvm::erase_if(folders, [](const std::string &folder) { return !isFolder(folder); });
-  return folders;
+std::vector<std::string> sysrootLibraryFolders(StringRef sysroot, Machine machine) {
+  Toolset toolset;
+  llvm::findVCToolChainViaCommandLine(*llvm::vfs::getRealFileSystem(), std::nullopt, std::nullopt,
+                                      sysroot, toolset.folder, toolset.layout);
+  return libraryFolders(toolset, sysroot, machine);
 }
 
 } // namespace defsmith

@@ -1,0 +1,98 @@
+// All the links of a Bazel workspace. They come from `bazel aquery`, because the outputs show only
+// the links that Bazel has tried, and it tries none that needs a DLL which failed.
+
+#include "buildtree/bazel_command.h"
+#include "buildtree/bazel_tree.h"
+#include "buildtree/build.h"
+#include "buildtree/shell_line.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace defsmith {
+namespace {
+
+Expected<std::string> chooseConfiguration(const BazelTree &tree, const BuildChoice &choice,
+                                          ArrayRef<LinkAction> actions) {
+  std::vector<std::string> built = configurationsOf(tree);
+  std::vector<std::string> planned;
+  for (const std::string &name : built)
+    if ((choice.configuration.empty() || name == choice.configuration) &&
+        llvm::any_of(actions, [&](auto &action) { return action.configuration() == name; }))
+      planned.push_back(name);
+  if (planned.size() > 1)
+    return fail("{}: Bazel has built several configurations: {}. Choose one with --configuration",
+                tree.workspace, firstFew(planned, 30));
+  if (planned.empty() && !actions.empty())
+    return fail("{}: Bazel has built {}, and with these flags it would link in {}. Give the flags "
+                "of the build, each as a --bazel-flag",
+                tree.workspace, firstFew(built, 30), actions.front().configuration());
+  return planned.empty() ? choice.configuration : planned.front();
+}
+
+// The user knows the files as bazel-bin/..., and not by their place in the output base.
+Expected<std::optional<BuildStep>> stepOf(const LinkAction &action, const BazelTree &tree) {
+  std::vector<std::string> words{action.program};
+  llvm::append_range(words, action.arguments);
+  TRY_SET(std::optional<BuildStep> step,
+          asBuildStep(words, tree.executionRoot, "bazel aquery " + action.label));
+  if (!step)
+    return step;
+  LinkCommand &command = step->command;
+  command.environment = action.environment;
+  command.shownFolders = {
+      {joinPath(tree.executionRoot, fmt::format("bazel-out/{}/bin", action.configuration())),
+       outputFolder(tree, action.configuration())}};
+  readPathOptions(command);
+  if (StringRef(command.list).ends_with(".empty.def"))
+    command.list.clear();
+  else if (StringRef source = command.list;
+           source.consume_front(joinPath(tree.executionRoot, "")) &&
+           pathExists(joinPath(tree.workspace, source)))
+    command.list = shortPath(absolutePath(joinPath(tree.workspace, source)));
+
+  if (llvm::any_of(std::array{".lib", ".a", ".lo"},
+                   [&](StringRef ending) { return StringRef(command.output).ends_with(ending); }))
+    step->kind = ModuleKind::StaticLibrary;
+  step->target = action.label;
+  StringRef package = StringRef(action.label).split(':').first;
+  step->targetFolder =
+      package.consume_front("//") ? shortPath(absolutePath(joinPath(tree.workspace, package))) : "";
+  // A cc_library has a DLL's link too, which runs only if something is linked against that DLL.
+  step->isOptional = action.ruleKind == "cc_library";
+  return step;
+}
+
+} // namespace
+
+Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
+  std::optional<BazelTree> tree = findBazelTree(folder);
+  if (!tree || tree->workspace.empty() || !hasBazel())
+    return fail("{}: only Bazel can list the links of this build, and {}. For one DLL, give "
+                "--library {} and --consumer",
+                folder, hasBazel() ? "its workspace is gone" : "`bazel` is not on PATH", folder);
+  std::string targets = StringRef(choice.target).contains("//") ? choice.target : "//...";
+  Command query = bazelCommand(tree->workspace, "aquery", choice.bazelFlags,
+                               {"--output=jsonproto", "--include_param_files",
+                                fmt::format("mnemonic('CppLink|CppArchive', deps({}))", targets)});
+  TRY_SET(CommandResult result, runCommand(query));
+  if (result.exitCode != 0)
+    return fail("{}: `{}` failed: {}. Give the flags of the build, each as a --bazel-flag, or one "
+                "label with --target",
+                folder, displayCommand(query.arguments), firstBazelError(result.errors));
+  TRY_SET(std::vector<LinkAction> actions, readLinkActions(result.output));
+
+  Build build{.system = BuildSystem::Bazel, .sourceFolder = tree->workspace};
+  TRY_SET(build.configuration, chooseConfiguration(*tree, choice, actions));
+  build.folder = outputFolder(*tree, build.configuration);
+  build.compile = bazelCommand(tree->workspace, "build", choice.bazelFlags, {"-k", targets});
+  for (const LinkAction &action : actions) {
+    if (action.configuration() != build.configuration)
+      continue;
+    TRY_SET(std::optional<BuildStep> step, stepOf(action, *tree));
+    if (step)
+      build.steps.push_back(std::move(*step));
+  }
+  return build;
+}
+
+} // namespace defsmith

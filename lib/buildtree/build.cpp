@@ -1,0 +1,143 @@
+// Which system a build folder is of, and what its generator's own files say.
+
+#include "buildtree/build.h"
+
+#include "buildtree/bazel_tree.h"
+#include "support/path.h"
+#include "support/read_file.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace defsmith {
+namespace {
+
+// The rest of the first line that starts with `opening`; empty if there is none, or no such file.
+std::string restOfLine(StringRef path, StringRef opening) {
+  std::string text = llvm::expectedToOptional(readTextBytes(path)).value_or("");
+  for (StringRef line : splitLines(text))
+    if (line.consume_front(opening))
+      return line.trim().str();
+  return "";
+}
+
+Expected<llvm::StringMap<std::string>> readCMakeCache(StringRef path) {
+  TRY_SET(Text text, readTextFile(path));
+  llvm::StringMap<std::string> values;
+  for (StringRef line : splitLines(text.content))
+    if (auto [name, value] = line.trim().split('='); name.starts_with("CMAKE_"))
+      values[name.split(':').first] = value;
+  return values;
+}
+
+// CMake keeps a target's files in `<its binary folder>/CMakeFiles/<target>.dir`.
+void nameCMakeTarget(const Build &build, BuildStep &step) {
+  std::string files = joinPath(step.command.folder, step.targetFolder);
+  while (!files.empty() && fileNameOf(parentOf(files)) != "CMakeFiles")
+    files = parentOf(files);
+  step.targetFolder.clear();
+  std::string name = fileNameOf(files);
+  if (StringRef target = name; target.consume_back(".dir")) {
+    step.target = target;
+    step.targetFolder =
+        shortPath(restOfLine(joinPath(parentOf(parentOf(files)), "cmake_install.cmake"),
+                             "# Install script for directory:"));
+  }
+  // A folder that the build downloads, or that is another project's, is no place for a new file.
+  if (step.targetFolder.empty() || !isWithin(build.sourceFolder, step.targetFolder) ||
+      (isWithin(build.folder, step.targetFolder) && !isWithin(build.folder, build.sourceFolder)))
+    step.targetFolder = build.sourceFolder;
+}
+
+Error readCMakeBuild(Build &build, const BuildChoice &choice) {
+  std::string cachePath = joinPath(build.folder, "CMakeCache.txt");
+  TRY_SET(llvm::StringMap<std::string> cache, readCMakeCache(cachePath));
+  auto programAt = [&](StringRef variable, StringRef otherwise) {
+    return pathExists(cache[variable]) ? cache[variable] : otherwise.str();
+  };
+  build.system = BuildSystem::CMake;
+  build.sourceFolder = shortPath(cache["CMAKE_HOME_DIRECTORY"]);
+  build.configuration = cache["CMAKE_BUILD_TYPE"];
+  build.regenerate = {{programAt("CMAKE_COMMAND", "cmake"), build.folder}};
+  StringRef generator = cache["CMAKE_GENERATOR"];
+  if (generator.starts_with("Ninja"))
+    TRY(readNinjaBuild(build, programAt("CMAKE_MAKE_PROGRAM", "ninja"), choice));
+  else if (generator.ends_with("Makefiles") && !generator.contains("NMake"))
+    TRY(readMakefiles(build, choice));
+  else
+    return fail(
+        "{}: defsmith cannot read the links of CMake's generator '{}'. Give the link's log, "
+        "or its files with --consumer and --library",
+        cachePath, generator);
+  for (BuildStep &step : build.steps)
+    nameCMakeTarget(build, step);
+  return Error::success();
+}
+
+Error readMesonBuild(Build &build, const BuildChoice &choice) {
+  std::string path = joinPath(build.folder, "meson-info/meson-info.json");
+  TRY_SET(std::string text, readTextBytes(path));
+  TRY_SET(llvm::json::Value info, inFile(path, llvm::json::parse(text)));
+  if (const llvm::json::Object *root = info.getAsObject())
+    if (const llvm::json::Object *folders = root->getObject("directories"))
+      build.sourceFolder = shortPath(folders->getString("source").value_or(""));
+  build.system = BuildSystem::Meson;
+  return readNinjaBuild(build, "ninja", choice);
+}
+
+// GN's rule for making build.ninja again names the sources' folder.
+Error readGnBuild(Build &build, const BuildChoice &choice) {
+  std::string command = restOfLine(joinPath(build.folder, "build.ninja"), "  command = ");
+  StringRef root = StringRef(command).split("--root=").second.split(" -").first.trim("\"' ");
+  build.system = BuildSystem::Gn;
+  build.sourceFolder = shortPath(realPath(joinPath(build.folder, root)));
+  return readNinjaBuild(build, "ninja", choice);
+}
+
+Expected<Build> readAnyBuild(StringRef folder, const BuildChoice &choice) {
+  Build build{.folder = folder.str(), .sourceFolder = folder.str()};
+  auto has = [&](StringRef name) { return pathExists(joinPath(folder, name)); };
+  if (has("CMakeCache.txt"))
+    TRY(readCMakeBuild(build, choice));
+  else if (!has("build.ninja"))
+    return readBazelBuild(folder, choice);
+  else if (has("meson-info"))
+    TRY(readMesonBuild(build, choice));
+  else if (has("args.gn"))
+    TRY(readGnBuild(build, choice));
+  else
+    TRY(readNinjaBuild(build, "ninja", choice));
+  return build;
+}
+
+} // namespace
+
+bool isBuildFolder(StringRef folder) {
+  return pathExists(joinPath(folder, "build.ninja")) ||
+         pathExists(joinPath(folder, "CMakeCache.txt")) ||
+         (isBazelWorkspace(folder) && findBazelTree(folder));
+}
+
+Expected<Build> readBuild(StringRef folder, const BuildChoice &choice) {
+  TRY_SET(Build build, readAnyBuild(folder, choice));
+  if (!choice.configuration.empty() &&
+      !StringRef(choice.configuration).equals_insensitive(build.configuration))
+    return fail("--configuration: {} has no configuration '{}'{}", folder, choice.configuration,
+                build.configuration.empty() ? "" : ", only " + build.configuration);
+  if (llvm::all_of(build.steps, [](auto &step) { return step.kind == ModuleKind::StaticLibrary; }))
+    return fail("{}: nothing in this build is linked by link.exe or lld-link, so it is for another "
+                "system, or makes only static libraries. Give the folder of a build for the MSVC "
+                "ABI",
+                folder);
+  return build;
+}
+
+Error checkIsCurrent(const Build &build, StringRef generated, ArrayRef<std::string> inputs) {
+  for (const std::string &input : inputs)
+    if (std::string path = joinPath(build.folder, input); isNewer(path, generated))
+      return fail("{}: is out of date, because {} has changed since. Run `{}`, and then defsmith "
+                  "again",
+                  generated, shortPath(realPath(path)), displayCommand(build.compile->arguments));
+  return Error::success();
+}
+
+} // namespace defsmith

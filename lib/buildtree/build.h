@@ -1,0 +1,70 @@
+// A build as its own files describe it: every link with its real command. Each kind of build folder
+// has a reader that fills this in. None of them builds anything, or opens an object.
+
+#pragma once
+
+#include "buildtree/link_command.h"
+#include "support/process.h"
+
+namespace defsmith {
+
+enum class BuildSystem { CMake, Meson, Gn, Bazel, Other };
+
+enum class ModuleKind { Dll, Program, StaticLibrary };
+
+/// One run of a linker or a librarian.
+struct BuildStep {
+  ModuleKind kind = ModuleKind::Program;
+  /// Its inputs have not been looked for: see findInputs.
+  LinkCommand command;
+  /// The name that the build files give it, and the source folder that declares it, where known.
+  std::string target;
+  std::string targetFolder;
+  /// CMake's `-E __create_def LIST INPUTS`, which runs just before the link.
+  std::optional<Command> listGenerator;
+  /// A plain build does not make it.
+  bool isOptional = false;
+  /// Where a log shows it.
+  unsigned line = 0;
+};
+
+struct Build {
+  BuildSystem system = BuildSystem::Other;
+  /// The folder of outputs, and that of the top build file; empty if there is none.
+  std::string folder;
+  std::string sourceFolder;
+  std::string configuration;
+  std::vector<BuildStep> steps;
+  /// By pathKey: the objects that are older than a file that they were compiled from.
+  std::set<std::string> staleObjects;
+  /// Compiles every object, however many links fail.
+  std::optional<Command> compile;
+  /// Brings the folder up to date with edited build files, if that is a step of its own.
+  std::optional<Command> regenerate;
+};
+
+/// What narrows a build, and what its build system needs to be told.
+struct BuildChoice {
+  std::string target;
+  std::string configuration;
+  std::vector<std::string> bazelFlags;
+  /// The build is running, and so has brought its own files up to date.
+  bool isRunning = false;
+};
+
+/// Whether Ninja, CMake or Bazel builds in or from this very folder.
+bool isBuildFolder(StringRef folder);
+
+/// Fails on a build that links nothing for the MSVC ABI, and on one whose files are out of date.
+Expected<Build> readBuild(StringRef folder, const BuildChoice &choice);
+
+// The readers behind readBuild. The first two add to what the generator's own files have said.
+
+Error readNinjaBuild(Build &build, StringRef ninja, const BuildChoice &choice);
+Error readMakefiles(Build &build, const BuildChoice &choice);
+Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice);
+
+/// Fails if one of `inputs` was written after `generated`, which the build makes from them.
+Error checkIsCurrent(const Build &build, StringRef generated, ArrayRef<std::string> inputs);
+
+} // namespace defsmith

@@ -1,0 +1,153 @@
+// A build that Ninja runs, whichever generator wrote it. Ninja's own tools read its files, with -n
+// so that they do not even tidy its logs.
+
+#include "buildtree/build.h"
+#include "buildtree/shell_line.h"
+#include "support/path.h"
+#include "support/read_file.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace defsmith {
+namespace {
+
+class NinjaReader {
+public:
+  NinjaReader(Build &build, StringRef ninja) : build(build), ninja(ninja) {}
+
+  Error read(const BuildChoice &choice) {
+    TRY(chooseConfiguration(choice.configuration));
+    build.compile = {{"ninja", "-C", build.folder, "-k", "0"}};
+    if (file != "build.ninja")
+      llvm::append_range(build.compile->arguments, std::array<std::string, 2>{"-f", file});
+    if (!choice.isRunning)
+      TRY(checkFileIsCurrent());
+    TRY(readCommands());
+    TRY(findObjectsOlderThanHeaders());
+    return hasUnbuiltObjects ? markOptionalSteps() : Error::success();
+  }
+
+private:
+  std::string pathOf(StringRef name) const { return joinPath(build.folder, name); }
+
+  Expected<std::string> runTool(ArrayRef<std::string> arguments) const {
+    Command command{{ninja, "-n", "-f", file, "-t"}, build.folder};
+    llvm::append_range(command.arguments, arguments);
+    TRY_SET(CommandResult result, inFile(pathOf(file), runCommand(command)));
+    if (result.exitCode != 0)
+      return fail("{}: Ninja cannot read it: {}", pathOf(file), StringRef(result.errors).trim());
+    return std::move(result.output);
+  }
+
+  // CMake's "Ninja Multi-Config" writes a file for each. One that has been built is in the log.
+  Error chooseConfiguration(StringRef wanted) {
+    std::vector<std::string> names;
+    for (StringRef name : namesInFolder(build.folder))
+      if (build.system == BuildSystem::CMake && name.consume_front("build-") &&
+          name.consume_back(".ninja"))
+        names.push_back(name.str());
+    if (names.empty())
+      return Error::success();
+    std::string log = llvm::expectedToOptional(readTextBytes(pathOf(".ninja_log"))).value_or("");
+    std::vector<std::string> chosen;
+    llvm::copy_if(names, std::back_inserter(chosen), [&](const std::string &name) {
+      return wanted.empty() ? StringRef(log).contains(".dir/" + name + "/")
+                            : wanted.equals_insensitive(name);
+    });
+    if (chosen.empty() && !wanted.empty())
+      return fail("--configuration: {} has no configuration '{}', only {}", build.folder, wanted,
+                  firstFew(names, 30));
+    if (chosen.size() != 1)
+      return fail("{}: holds several configurations, and nothing shows which is meant: {}. Choose "
+                  "one with --configuration",
+                  build.folder, firstFew(chosen.empty() ? names : chosen, 30));
+    build.configuration = chosen.front();
+    file = fmt::format("build-{}.ninja", build.configuration);
+    return Error::success();
+  }
+
+  // Not `ninja -n`: that always finds work where CMake has a glob to check.
+  Error checkFileIsCurrent() const {
+    std::vector<std::string> inputs;
+    // A file that is written by hand has no rule to make it.
+    std::string answer = llvm::expectedToOptional(runTool({"query", file})).value_or("");
+    for (StringRef line : splitLines(StringRef(answer).split("\n  outputs:").first))
+      if (line.consume_front("    "))
+        inputs.push_back(line.trim().ltrim("| ").str());
+    // GN lists them apart, and touches a stamp where nothing in build.ninja changes.
+    std::string listed =
+        llvm::expectedToOptional(readTextBytes(pathOf("build.ninja.d"))).value_or("");
+    auto [stamp, sources] = StringRef(listed).split(": ");
+    llvm::append_range(inputs, splitShellWords(sources));
+    llvm::erase(inputs, stamp);
+    return checkIsCurrent(build, pathOf(stamp.empty() ? file : stamp), inputs);
+  }
+
+  Error readCommands() {
+    TRY_SET(std::string text, runTool({"compdb", "-x"}));
+    TRY_SET(llvm::json::Value edges,
+            inFile("the output of ninja -t compdb",
+                   llvm::json::parse(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text))));
+    if (!edges.getAsArray())
+      return fail("the output of ninja -t compdb is not a list");
+    for (const llvm::json::Value &value : *edges.getAsArray()) {
+      const llvm::json::Object *edge = value.getAsObject();
+      auto field = [&](StringRef name) { return edge ? edge->getString(name).value_or("") : ""; };
+      StringRef output = field("output");
+      if (isNamedLikeAnObject(output)) {
+        hasUnbuiltObjects |= !pathExists(pathOf(output));
+        if (isNewer(pathOf(field("file")), pathOf(output)))
+          build.staleObjects.insert(pathKey(pathOf(output)));
+        continue;
+      }
+      TRY_SET(std::optional<BuildStep> step,
+              findBuildStep(field("command"), build.folder, pathOf(file)));
+      if (step)
+        build.steps.push_back(std::move(*step));
+    }
+    return Error::success();
+  }
+
+  Error findObjectsOlderThanHeaders() {
+    TRY_SET(std::string text, runTool({"deps"}));
+    llvm::DenseMap<StringRef, FileTime> times;
+    auto timeOf = [&](StringRef name) {
+      auto [known, isNew] = times.try_emplace(name);
+      return isNew ? known->second = modificationTime(pathOf(name)) : known->second;
+    };
+    StringRef object;
+    FileTime compiled;
+    for (StringRef line : llvm::split(text, '\n')) {
+      if (!line.starts_with(" ")) {
+        object = line.split(": #deps").first;
+        compiled = timeOf(object);
+      } else if (timeOf(line.trim()) > compiled) {
+        build.staleObjects.insert(pathKey(pathOf(object)));
+      }
+    }
+    return Error::success();
+  }
+
+  Error markOptionalSteps() {
+    TRY_SET(std::string graph, runTool({"graph"}));
+    std::set<std::string> defaults;
+    for (StringRef line : llvm::split(graph, '\n'))
+      defaults.insert(pathKey(pathOf(line.split("[label=\"").second.rsplit('"').first)));
+    for (BuildStep &step : build.steps)
+      step.isOptional = !defaults.contains(pathKey(step.command.output));
+    return Error::success();
+  }
+
+  Build &build;
+  std::string ninja;
+  std::string file = "build.ninja";
+  bool hasUnbuiltObjects = false;
+};
+
+} // namespace
+
+Error readNinjaBuild(Build &build, StringRef ninja, const BuildChoice &choice) {
+  return NinjaReader(build, ninja).read(choice);
+}
+
+} // namespace defsmith

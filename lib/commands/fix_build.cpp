@@ -1,0 +1,140 @@
+// fix on a whole build, and link. `fixBuild`, near the end of this file, names the passes. Nothing
+// is written until every input has been read and every link planned.
+
+#include "commands/fix_build.h"
+
+#include "buildtree/shell_line.h"
+#include "support/path.h"
+
+#include <list>
+
+namespace defsmith {
+namespace {
+
+// Two runs on one build take turns, from reading it to the last link.
+Error lockBuilds(const BuildSources &sources, std::list<FileLock> &locks) {
+  std::set<std::string> folders;
+  for (const std::string &folder : sources.folders)
+    folders.insert(realPath(folder));
+  for (const std::string &folder : folders)
+    TRY(locks.emplace_back(joinPath(folder, "defsmith")).acquire());
+  return Error::success();
+}
+
+Error planLists(FixResult &result) {
+  for (auto [module, link] : llvm::zip(result.project.modules, result.build->links)) {
+    if (link.edit.empty() || link.isPastExportLimit)
+      continue;
+    TRY_SET(FileChange change, planListChange(module.list, link.edit));
+    if (change.changesFile())
+      result.plan.lists.push_back(std::move(change));
+    TRY(planWiring(module.list, result.plan));
+  }
+  return Error::success();
+}
+
+// The build's own files are the proof that an edit took effect, so they are read once more.
+Expected<Project> discoverAgain(const FixRequest &request, const BuildSources &sources,
+                                const FixResult &result) {
+  for (const Command &command : result.project.regenerations) {
+    if (result.plan.buildFiles.empty())
+      break;
+    TRY_SET(CommandResult run, runCommand(command));
+    if (run.exitCode != 0)
+      return fail(Msg::RegenerationFailed, displayCommand(command.arguments),
+                  StringRef(run.errors).trim());
+  }
+  return discoverBuilds(sources, request.choice(), /*relinks=*/false);
+}
+
+Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixResult &result) {
+  if (llvm::all_of(result.build->links, [](auto &link) { return link.edit.empty(); }))
+    return Error::success();
+  TRY_SET(Project edited, discoverAgain(request, sources, result));
+  Diagnostics repeated;
+  TRY_SET(BuildDiagnosis diagnosis, diagnoseBuild(edited, /*repairs=*/false, repeated));
+  std::map<std::string, size_t> positions;
+  for (auto [index, module] : llvm::enumerate(edited.modules))
+    positions[module.outputs.image] = index;
+
+  for (auto [index, module] : llvm::enumerate(result.project.modules)) {
+    auto now = positions.find(module.outputs.image);
+    bool isKnown = now != positions.end();
+    result.links[index].status = isKnown ? diagnosis.links[now->second].today : LinkStatus::Unknown;
+    if (const DiagnosedLink &link = result.build->links[index];
+        isKnown && !link.edit.empty() && !link.isPastExportLimit &&
+        !edited.modules[now->second].list.feedsLink)
+      result.diagnostics.add({.id = FindingId::UnwiredList,
+                              .message = {Msg::ListIsNotWired, module.name},
+                              .more = {module.list.howToWire},
+                              .file = module.list.path});
+  }
+  return Error::success();
+}
+
+// A linker's word outweighs the model's.
+void takeLinkersWord(FixResult &result) {
+  for (auto [plan, run] : llvm::zip(result.plan.links, result.applied->links))
+    if (run.hasRun)
+      result.links[plan.module - result.project.modules.data()] = {
+          run.hasSucceeded ? LinkStatus::Links : LinkStatus::Fails, /*isProven=*/true};
+}
+
+} // namespace
+
+Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sources) {
+  bool writes = (request.applies || request.relinks) && !request.isDryRun;
+  std::list<FileLock> locks;
+  if (writes)
+    TRY(lockBuilds(sources, locks));
+
+  FixResult result;
+  Diagnostics &diagnostics = result.diagnostics;
+  TRY_SET(result.project, discoverBuilds(sources, request.choice(), writes && request.relinks));
+  TRY_SET(result.build, diagnoseBuild(result.project, request.repairs, diagnostics));
+  result.diagnosis.symbols = std::move(result.build->symbols);
+  result.buildFolders = sources.folders;
+  for (const DiagnosedLink &link : result.build->links)
+    result.links.push_back({link.today});
+  TRY(planLists(result));
+  if (!writes)
+    return result;
+  if (request.relinks) {
+    TRY_SET(result.plan.links, planBuildLinks(result.project, *result.build, request.relink));
+  }
+
+  result.applied = applyPlan(result.plan, diagnostics);
+  if (result.applied->error)
+    return result;
+  if (Error error = verifyEdits(request, sources, result))
+    result.applied->error = messageOf(std::move(error));
+  takeLinkersWord(result);
+  return result;
+}
+
+Expected<LinkResult> link(const LinkRequest &request) {
+  LinkResult result;
+  TRY_SET(result.linker, runCommand({.arguments = request.command, .endsWithCaller = true}));
+  if (result.linker.exitCode == 0)
+    return result;
+
+  auto diagnoseFailure = [&]() -> Expected<FixResult> {
+    TRY_SET(std::optional<BuildStep> step, asBuildStep(request.command, "", "the command line"));
+    if (!step || step->command.output.empty())
+      return fail(Msg::NotALinkCommand, request.command.front());
+    FixRequest fixRequest{.project = {.bazel = {.target = step->command.output}},
+                          .isInsideBuild = true};
+    BuildSources sources{.steps = {std::move(*step)}};
+    if (std::optional<std::string> folder = findEnclosingBuild("."))
+      sources.folders = {*folder};
+    return fixBuild(fixRequest, sources);
+  };
+  // The linker's exit code is the result, whatever becomes of the diagnosis.
+  if (Expected<FixResult> diagnosis = diagnoseFailure())
+    result.diagnosis = std::move(*diagnosis);
+  else
+    result.whyNoDiagnosis = messageOf(diagnosis.takeError());
+  return result;
+}
+
+} // namespace defsmith

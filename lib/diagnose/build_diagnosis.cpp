@@ -1,0 +1,315 @@
+#include "diagnose/build_diagnosis.h"
+
+#include "diagnose/diagnose.h"
+#include "diagnose/evidence.h"
+#include "diagnose/link_faults.h"
+#include "diagnose/resolve.h"
+#include "diagnose/routing.h"
+#include "link/new_entries.h"
+#include "symbol/c_runtime.h"
+#include "symbol/demangle.h"
+
+namespace defsmith {
+namespace {
+
+using Routes = std::map<std::string, Route>;
+
+class BuildDiagnoser {
+public:
+  BuildDiagnoser(const Project &project, Diagnostics &diagnostics)
+      : project(project), modules(project.modules), diagnostics(diagnostics), build(project) {}
+
+  Expected<BuildDiagnosis> run(bool repairs) {
+    TRY(modelAndRoute());
+    for (size_t i : llvm::seq(modules.size())) {
+      result.links[i].today = statusOf(i);
+      rememberExports(i);
+      TRY(checkOwnList(i, repairs));
+    }
+    rememberUnresolvedNames();
+    for (addEntries(); !editedLists.empty(); addEntries()) {
+      TRY(applyEdits());
+      TRY(modelAndRoute());
+    }
+    for (size_t i : llvm::seq(modules.size())) {
+      result.links[i].afterEdits = statusOf(i);
+      result.links[i].isPastExportLimit = build.links[i].outcome.exports.size() > exportLimit;
+      result.links[i].providers = build.links[i].providers;
+    }
+    TRY(resolveSymbols());
+    reportLinkFaults(build, diagnostics);
+    reportUnexplainedLogs();
+    return std::move(result);
+  }
+
+private:
+  Error modelAndRoute() {
+    TRY(build.update());
+    TRY_SET(unresolved, routeUnresolved(build));
+    return Error::success();
+  }
+
+  // Its objects, or those of a DLL that it links with, may define anything.
+  bool isBlind(size_t index) const {
+    return build.isUnread(index) ||
+           llvm::any_of(build.links[index].providers, [&](size_t i) { return build.isUnread(i); });
+  }
+
+  // The libraries that were not found, and that could have the name. The system's are all of C.
+  std::vector<std::string> librariesThatMayHave(size_t index, StringRef name) const {
+    std::vector<std::string> libraries = build.links[index].outcome.missingLibraries;
+    if (isMsvcMangled(name))
+      llvm::erase_if(libraries, isSystemLibrary);
+    return libraries;
+  }
+
+  LinkStatus statusOf(size_t index) const {
+    if (modules[index].kind == ModuleKind::StaticLibrary)
+      return LinkStatus::Links;
+    const LinkOutcome &outcome = build.links[index].outcome;
+    bool isCertainlyUnresolved = llvm::any_of(outcome.unresolved, [&](const UnresolvedSymbol &one) {
+      StringRef name = one.name;
+      consumeImportPrefix(name);
+      auto route = unresolved[index].find(name.str());
+      return (route != unresolved[index].end() && route->second.isFound) ||
+             (!isBlind(index) && librariesThatMayHave(index, name).empty());
+    });
+    if (isCertainlyUnresolved || !faultsOfLink(build, index).empty())
+      return LinkStatus::Fails;
+    return isBlind(index) || !outcome.unresolved.empty() ||
+                   !llvm::all_of(outcome.missingLibraries, isSystemLibrary)
+               ? LinkStatus::Unknown
+               : LinkStatus::Links;
+  }
+
+  void rememberExports(size_t index) {
+    const Module &dll = modules[index];
+    for (const Export &entry : build.links[index].outcome.exports)
+      if (!entry.isPrivate)
+        exportedToday[{index, objectSpelling(entry.name, dll.machine)}] = entry.kind;
+  }
+
+  void rememberUnresolvedNames() {
+    for (const ModelledLink &link : build.links) {
+      for (StringRef name :
+           llvm::map_range(link.outcome.unresolved, std::mem_fn(&UnresolvedSymbol::name))) {
+        consumeImportPrefix(name);
+        unresolvedToday.insert(name);
+      }
+    }
+  }
+
+  // The model knows whether an entry fails the link, and the check of the list knows why.
+  Error checkOwnList(size_t index, bool repairs) {
+    const Module &dll = modules[index];
+    if (!dll.isSelected || build.isUnread(index) || dll.kind == ModuleKind::StaticLibrary)
+      return Error::success();
+    std::set<std::string> stale;
+    for (const UnresolvedSymbol &symbol : build.links[index].outcome.unresolved)
+      if (symbol.isExport)
+        stale.insert(symbol.name);
+    ArrayRef<ListEntry> entries;
+    if (dll.list.feedsLink)
+      entries = dll.list.content.entries;
+    TRY_SET(ListCheck check,
+            entries.empty() ? ListCheck() : checkList({project, dll, dll}, entries));
+    DiagnosedLink &link = result.links[index];
+    std::map<std::string, const ListEntry *> entryOf;
+    for (const ListEntry &entry : entries)
+      entryOf[objectSpelling(entry.name, dll.machine)] = &entry;
+    std::set<std::string> explained;
+    for (Finding &fault : check.findings) {
+      const ListEntry &entry = *entryOf.at(fault.symbol);
+      std::string target = objectSpelling(entry.definedName(), dll.machine);
+      if (fault.id == FindingId::StaleEntry && !stale.contains(target)) {
+        check.repair.remove.erase(entry.name);
+        check.repair.rename.erase(entry.name);
+        check.repair.retag.erase(entry.name);
+        continue;
+      }
+      explained.insert(target);
+      bool isMended = repairs && fault.repair && !dll.list.isGenerated;
+      (isMended ? link.repairs : diagnostics.findings).push_back(std::move(fault));
+    }
+    for (const std::string &name : stale)
+      if (!explained.contains(name))
+        diagnostics.add({.id = FindingId::StaleEntry,
+                         .message = {Msg::ExportIsUndefined, demangle(name), dll.name},
+                         .symbol = name,
+                         .file = dll.outputs.image});
+    if (!link.repairs.empty()) {
+      link.edit = std::move(check.repair);
+      editedLists.insert(index);
+    }
+    return Error::success();
+  }
+
+  Resolution resolutionOf(size_t consumer, Route route) const {
+    if (auto exported = exportedToday.find({route.exporter.value_or(SIZE_MAX), route.need.name});
+        exported != exportedToday.end()) {
+      const Module &dll = modules[*route.exporter];
+      route.evidence.exported = {.inList = true,
+                                 .isDataInOtherList = !dll.list.feedsLink || dll.list.isGenerated,
+                                 .kind = exported->second,
+                                 .importKind = exported->second,
+                                 .file = dll.name};
+    }
+    return resolve(std::move(route.need), std::move(route.evidence), modules[consumer],
+                   modules[route.exporter.value_or(consumer)]);
+  }
+
+  void addEntries() {
+    for (auto [consumer, routes] : llvm::enumerate(unresolved)) {
+      for (const auto &[name, route] : routes) {
+        if (!route.exporter)
+          continue;
+        const Module &dll = modules[*route.exporter];
+        Resolution symbol = resolutionOf(consumer, route);
+        if (!symbol.needsEntry || dll.list.path.empty())
+          continue;
+        cured[consumer].try_emplace(name, route);
+        if (result.links[*route.exporter]
+                .edit.add
+                .try_emplace(listSpelling(symbol.need.name, dll.machine).str(),
+                             symbol.kind == SymbolKind::Data)
+                .second)
+          editedLists.insert(*route.exporter);
+      }
+    }
+  }
+
+  Error applyEdits() {
+    for (size_t index : std::exchange(editedLists, {})) {
+      const ExportListFile &list = modules[index].list;
+      TRY_SET(std::string bytes, inFile(list.path, list.format.edit(list.bytes.value_or(""),
+                                                                    result.links[index].edit)));
+      TRY_SET(ExportList content, inFile(list.path, list.format.parse(bytes)));
+      build.setList(index, content);
+    }
+    return Error::success();
+  }
+
+  // Looks for twins and internal definitions in all the build's objects of one machine.
+  Error explainUnfound(Machine machine, ArrayRef<Route *> routes) const {
+    Module whole{.machine = machine, .inputs = {.files = objectFilesOf(build)}};
+    llvm::erase_if(whole.inputs.files,
+                   [&](const InputFile &file) { return !canLinkTogether(file.machine, machine); });
+    std::vector<NeededSymbol> needs;
+    needs.reserve(routes.size());
+    for (const Route *route : routes)
+      needs.push_back(route->need);
+    Module consumer{.machine = machine};
+    TRY_SET(GatheredEvidence gathered, gatherEvidence({project, consumer, whole}, needs, {}));
+    for (auto [route, evidence] : llvm::zip(routes, gathered.evidence)) {
+      evidence.definition.reset();
+      evidence.unreadLibraries = std::move(route->evidence.unreadLibraries);
+      route->evidence = std::move(evidence);
+    }
+    return Error::success();
+  }
+
+  // The routes that the report is about, with those that differ only in their link made one.
+  std::vector<std::pair<size_t, Route>> mergeRoutes() {
+    std::map<std::vector<std::string>, std::pair<size_t, Route>> merged;
+    for (size_t consumer : llvm::seq(modules.size())) {
+      Routes routes = std::move(unresolved[consumer]);
+      if (isBlind(consumer) && modules[consumer].loggedSymbols.empty())
+        std::erase_if(routes, [](const auto &entry) { return !entry.second.isFound; });
+      for (auto &[name, route] : cured[consumer])
+        routes.try_emplace(name, std::move(route));
+      for (auto &[name, route] : routes) {
+        Evidence &evidence = route.evidence;
+        if (!route.isFound)
+          evidence.unreadLibraries = librariesThatMayHave(consumer, name);
+        bool hasOwnCure = evidence.howToLink || evidence.staticMember || route.need.isEntryPoint;
+        std::vector<std::string> key{route.need.name,
+                                     evidence.module,
+                                     machineName(modules[consumer].machine).str(),
+                                     hasOwnCure ? modules[consumer].outputs.image : "",
+                                     llvm::join(evidence.rivalDlls, "/"),
+                                     llvm::join(evidence.unreadLibraries, "/")};
+        auto [place, isNew] = merged.try_emplace(std::move(key), consumer, route);
+        NeededSymbol &need = place->second.second.need;
+        if (!isNew) {
+          llvm::append_range(need.references, route.need.references);
+          llvm::append_range(need.links, route.need.links);
+        }
+      }
+    }
+    std::vector<std::pair<size_t, Route>> routes;
+    for (auto &[key, entry] : merged) {
+      std::vector<Reference> &references = entry.second.need.references;
+      llvm::sort(references);
+      references.erase(llvm::unique(references), references.end());
+      routes.push_back(std::move(entry));
+    }
+    return routes;
+  }
+
+  Error resolveSymbols() {
+    std::vector<std::pair<size_t, Route>> routes = mergeRoutes();
+    std::map<Machine, std::vector<Route *>> unfound;
+    for (auto &[consumer, route] : routes)
+      if (!route.isFound)
+        unfound[modules[consumer].machine].push_back(&route);
+    for (const auto &[machine, some] : unfound)
+      TRY(explainUnfound(machine, some));
+
+    std::map<size_t, std::vector<std::string>> weak;
+    for (auto &[consumer, route] : routes) {
+      if (route.exporter && route.evidence.definition->isWeakExternal)
+        weak[*route.exporter].push_back(route.need.name);
+      result.symbols.push_back(resolutionOf(consumer, std::move(route)));
+    }
+    for (const auto &[index, names] : weak)
+      reportWeakEntries(modules[index], names, diagnostics);
+    return Error::success();
+  }
+
+  // A log is the linker's own word. Where the model finds less, that must not pass for success.
+  void reportUnexplainedLogs() {
+    auto allAre = [&](LinkStatus DiagnosedLink::*status) {
+      return llvm::all_of(llvm::seq(modules.size()), [&](size_t i) {
+        return !modules[i].isSelected || result.links[i].*status == LinkStatus::Links;
+      });
+    };
+    if (!allAre(&DiagnosedLink::afterEdits))
+      return;
+    for (const LinkLog &log : project.logs) {
+      std::vector<std::string> errors;
+      for (const LoggedSymbol &symbol : log.symbols)
+        if (!unresolvedToday.contains(symbol.name))
+          errors.push_back(symbol.name.empty() ? symbol.text : qualifiedName(symbol.name));
+      if (allAre(&DiagnosedLink::today))
+        llvm::append_range(errors, llvm::make_first_range(log.gaps.otherErrors));
+      if (!errors.empty())
+        diagnostics.add({.id = FindingId::UnexplainedFailure,
+                         .message = {Msg::LogHasOtherErrors, errors},
+                         .file = log.path});
+    }
+  }
+
+  const Project &project;
+  const std::vector<Module> &modules;
+  Diagnostics &diagnostics;
+  BuildModel build;
+  BuildDiagnosis result{std::vector<DiagnosedLink>(modules.size())};
+
+  /// For each module: what its link lacks in the latest round, and what entries were added for.
+  std::vector<Routes> unresolved;
+  std::vector<Routes> cured{modules.size()};
+  /// The modules whose edits the model has yet to take in.
+  std::set<size_t> editedLists;
+  /// Before any edit: each module's exports with their kinds, and what any link lacks.
+  std::map<std::pair<size_t, std::string>, SymbolKind> exportedToday;
+  llvm::StringSet<> unresolvedToday;
+};
+
+} // namespace
+
+Expected<BuildDiagnosis> diagnoseBuild(const Project &project, bool repairs,
+                                       Diagnostics &diagnostics) {
+  return BuildDiagnoser(project, diagnostics).run(repairs);
+}
+
+} // namespace defsmith

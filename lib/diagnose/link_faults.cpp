@@ -1,0 +1,138 @@
+#include "diagnose/link_faults.h"
+
+#include "diagnose/export_limit.h"
+#include "symbol/c_runtime.h"
+#include "symbol/demangle.h"
+
+namespace defsmith {
+namespace {
+
+using Names = std::set<std::string>;
+
+std::vector<std::string> inOrder(const Names &names) { return {names.begin(), names.end()}; }
+
+// One finding for each pair of objects, however many names they share.
+void addDuplicates(const Module &module, const LinkOutcome &outcome, std::vector<Finding> &faults) {
+  ObjectSet objects = outcome.objects();
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> byPair;
+  for (const DuplicateSymbol &symbol : outcome.duplicates)
+    byPair[{objects.nameOf(symbol.first), objects.nameOf(symbol.second)}].push_back(symbol.name);
+  for (auto &[pair, names] : byPair) {
+    std::string first = names.front();
+    for (std::string &name : names)
+      name = qualifiedName(name, module.machine);
+    faults.push_back({.id = FindingId::DuplicateSymbol,
+                      .message = {Msg::DefinedTwice, pair.first, pair.second, names},
+                      .symbol = first});
+  }
+}
+
+void addMismatches(const Module &module, const LinkOutcome &outcome, std::vector<Finding> &faults) {
+  ObjectSet objects = outcome.objects();
+  for (const auto &[key, values, ids] : outcome.mismatches)
+    faults.push_back({FindingId::RuntimeMismatch,
+                      {Msg::SettingsDiffer, key, objects.nameOf(ids[0]), values[0],
+                       objects.nameOf(ids[1]), values[1]}});
+  auto other = llvm::find_if(outcome.linked, [&](ObjectId id) {
+    return !canLinkTogether(objects.fileOf(id).machine, module.machine);
+  });
+  if (other != outcome.linked.end())
+    faults.push_back({FindingId::MachineMismatch,
+                      {Msg::InputOfOtherMachine, objects.fileOf(*other).path,
+                       machineName(objects.fileOf(*other).machine), machineName(module.machine)}});
+}
+
+std::optional<Finding> checkExportCount(const Module &module, const LinkOutcome &outcome) {
+  return checkExportLimit(
+      llvm::to_vector_of<StringRef>(llvm::map_range(outcome.exports, std::mem_fn(&Export::name))),
+      module.outputs.image);
+}
+
+// The links that share a gap get one finding.
+struct Gap {
+  std::vector<std::string> links;
+  Names files;
+
+  void add(const Module &module, ArrayRef<std::string> missing) {
+    if (!missing.empty())
+      links.push_back(module.name);
+    files.insert(missing.begin(), missing.end());
+  }
+};
+
+void reportUnbuilt(const Project &project, Diagnostics &diagnostics) {
+  std::map<std::string, Gap> byCommand;
+  for (const Module &module : project.modules) {
+    if (!module.isSelected || module.unbuiltInputs.empty() ||
+        module.kind == ModuleKind::StaticLibrary)
+      continue;
+    const std::optional<Command> &command = module.target->command;
+    std::string text = command ? "`" + displayCommand(command->arguments) + "`" : "";
+    if (command && !command->folder.empty() && command->folder != ".")
+      text += " in " + command->folder;
+    byCommand[text].add(module, module.unbuiltInputs);
+  }
+  for (const auto &[command, gap] : byCommand)
+    diagnostics.add({FindingId::MissingInput,
+                     {command.empty() ? Msg::InputsAreGone : Msg::InputsAreUnbuilt, gap.links,
+                      inOrder(gap.files), command}});
+}
+
+} // namespace
+
+std::vector<Finding> faultsOfLink(const BuildModel &build, size_t index) {
+  const Module &module = build.project.modules[index];
+  const LinkOutcome &outcome = build.links[index].outcome;
+  std::vector<Finding> faults;
+  addDuplicates(module, outcome, faults);
+  addMismatches(module, outcome, faults);
+  if (!module.link->filesNotFound.empty())
+    faults.push_back(
+        {FindingId::MissingInput, {Msg::InputsDoNotExist, module.link->filesNotFound}});
+  for (size_t provider : build.links[index].providers) {
+    const Module &exporter = build.project.modules[provider];
+    if (build.links[provider].outcome.exports.empty() && !build.isUnread(provider) &&
+        (exporter.link->isMicrosofts() || exporter.kind == ModuleKind::Program))
+      faults.push_back({FindingId::MissingInput,
+                        {Msg::ExportsNothing, exporter.name, exporter.outputs.importLibrary}});
+  }
+  if (outcome.exports.size() > exportLimit)
+    faults.push_back(*checkExportCount(module, outcome));
+  for (Finding &fault : faults)
+    fault.file = module.outputs.image;
+  return faults;
+}
+
+void reportLinkFaults(const BuildModel &build, Diagnostics &diagnostics) {
+  Gap ofSystem;
+  Gap ofOthers;
+  Gap opaque;
+  for (auto [index, module] : llvm::enumerate(build.project.modules)) {
+    if (!module.isSelected || module.kind == ModuleKind::StaticLibrary)
+      continue;
+    llvm::append_range(diagnostics.findings, faultsOfLink(build, index));
+    const LinkOutcome &outcome = build.links[index].outcome;
+    if (std::optional<Finding> warning = outcome.exports.size() <= exportLimit
+                                             ? checkExportCount(module, outcome)
+                                             : std::nullopt)
+      diagnostics.add(std::move(*warning));
+    std::vector<std::string> missing = outcome.missingLibraries;
+    ArrayRef<std::string> all = missing;
+    size_t systemCount =
+        std::stable_partition(missing.begin(), missing.end(), isSystemLibrary) - missing.begin();
+    ofSystem.add(module, all.take_front(systemCount));
+    ofOthers.add(module, all.drop_front(systemCount));
+    if (outcome.hasOpaqueObjects)
+      opaque.links.push_back(module.name);
+  }
+  reportUnbuilt(build.project, diagnostics);
+  if (!ofOthers.links.empty())
+    diagnostics.add({FindingId::MissingInput,
+                     {Msg::LibrariesAreAbsent, ofOthers.links, inOrder(ofOthers.files)}});
+  if (!opaque.links.empty())
+    diagnostics.add({FindingId::UnreadableMember, {Msg::LinksHaveLtcgCode, opaque.links}});
+  if (!ofSystem.links.empty())
+    diagnostics.note(Msg::SystemLibrariesAssumed, inOrder(ofSystem.files));
+}
+
+} // namespace defsmith

@@ -1,0 +1,16 @@
+// What fails a link of a build, or hides its outcome, apart from unresolved symbols.
+
+#pragma once
+
+#include "link/build_model.h"
+#include "model/finding.h"
+
+namespace defsmith {
+
+/// Each of these is certain to fail the link.
+std::vector<Finding> faultsOfLink(const BuildModel &build, size_t index);
+
+/// Those of every selected link, and what could not be found or read.
+void reportLinkFaults(const BuildModel &build, Diagnostics &diagnostics);
+
+} // namespace defsmith

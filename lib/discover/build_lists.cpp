@@ -1,0 +1,161 @@
+// The export list of each module of a build: the one that its link takes, or a new one.
+
+#include "buildtree/build_file.h"
+#include "buildtree/wiring.h"
+#include "discover/build_project.h"
+#include "support/path.h"
+
+#include <llvm/Support/Path.h>
+
+namespace defsmith {
+namespace {
+
+std::string tidied(StringRef path) { return shortPath(absolutePath(path)); }
+
+// The build files are edited as text, whatever encoding they are saved in.
+BuildFileEdit editOfText(StringRef path, TextEdit edit) {
+  return {tidied(path), [edit = std::move(edit)](StringRef bytes) -> Expected<std::string> {
+            TRY_SET(Text text, decodeText(bytes));
+            TRY_SET(std::string edited, edit(text.content));
+            return encodeText(edited, text.encoding);
+          }};
+}
+
+Error readList(ExportListFile &list) {
+  TRY_SET(list.bytes, readIfPresent(list.path));
+  TRY_SET(list.content, inFile(list.path, parseExportList(list.bytes.value_or(""))));
+  return Error::success();
+}
+
+// An in-source build shows no difference between its own files and the user's.
+bool isOutputOf(const Build &build, StringRef path) {
+  return !build.folder.empty() && isWithin(build.folder, path) &&
+         !isWithin(build.folder, build.sourceFolder);
+}
+
+class ListFinder {
+public:
+  ListFinder(Module &module, const Build &build, const BuildStep &step, Project &project)
+      : module(module), list(module.list), build(build), step(step), project(project) {}
+
+  Error find() {
+    std::string own = module.link->list;
+    if (step.listGenerator) {
+      TRY_SET(own, runGenerator(*step.listGenerator));
+    }
+    if (own.empty())
+      return proposeList();
+    list = {.path = tidied(own), .feedsLink = true, .isGenerated = isOutputOf(build, own)};
+    TRY(readList(list));
+    if (!list.bytes)
+      (list.isGenerated ? module.unbuiltInputs : module.link->filesNotFound).push_back(list.path);
+    return Error::success();
+  }
+
+private:
+  // For WINDOWS_EXPORT_ALL_SYMBOLS, or several lists, CMake merges a list just before the link. The
+  // one in the build folder may be old or absent. This makes it anew without the user's own list,
+  // whose path it returns.
+  Expected<std::string> runGenerator(Command command) {
+    TRY_SET(Text inputs, readTextFile(joinPath(command.folder, command.arguments[4])));
+    std::string own;
+    std::string others;
+    for (StringRef line : splitLines(inputs.content)) {
+      std::string path = joinPath(command.folder, line.trim());
+      if (own.empty() && line.trim().ends_with_insensitive(".def") && !isOutputOf(build, path))
+        own = path;
+      else
+        others += line;
+    }
+    if (!project.scratch) {
+      TRY_SET(TemporaryFolder folder, TemporaryFolder::create());
+      project.scratch = std::make_shared<TemporaryFolder>(std::move(folder));
+    }
+    std::string generated =
+        joinPath(project.scratch->path(), fmt::format("{}.def", &module - project.modules.data()));
+    command.arguments[3] = generated;
+    command.arguments[4] = generated + ".objs";
+    TRY(replaceFile(command.arguments[4], others));
+    TRY_SET(CommandResult result, runCommand(command));
+    if (result.exitCode != 0)
+      return fail("{}: CMake cannot make its list of exports: {}", module.name,
+                  StringRef(result.errors).trim());
+    TRY_SET(ExportList content, readExportList(generated));
+    module.exports.push_back(exportTableOf(content, generated));
+    return own;
+  }
+
+  // A file of the user's that this link does not take is for some other build, and is left alone.
+  Error proposeList() {
+    StringRef name = StringRef(step.target).rsplit(':').second;
+    std::string stem = build.system == BuildSystem::CMake && !step.target.empty()
+                           ? step.target
+                           : withExtension(name.empty() ? module.name : name, "");
+    std::string folder = step.target.empty() ? build.sourceFolder : step.targetFolder;
+    std::string opening =
+        fmt::format("; defsmith export list, format 1, for {}", machineName(module.machine));
+    std::string machine = machineName(module.machine).lower();
+    for (const std::string &suffix : {std::string(), "." + machine, ".defsmith." + machine}) {
+      list.path = tidied(joinPath(folder, stem + suffix + ".def"));
+      TRY_SET(std::optional<std::string> bytes, readIfPresent(list.path));
+      std::string text =
+          llvm::expectedToOptional(decodeText(bytes.value_or(""))).value_or(Text()).content;
+      if (!bytes || StringRef(text).split('\n').first.rtrim() == opening)
+        break;
+    }
+    list.format.edit = [opening](StringRef bytes, const ListEdit &edit) {
+      return editExportList(bytes.empty() ? opening + "\nEXPORTS\n" : bytes.str(), edit);
+    };
+    planWiring();
+    return readList(list);
+  }
+
+  void planWiring() {
+    std::string relative = relativePath(build.sourceFolder, list.path);
+    list.howToWire = {Msg::WireByOption, relativePath(module.link->folder, list.path), module.name};
+    if (build.system == BuildSystem::Meson)
+      list.howToWire = {Msg::WireInMeson, relative, module.name};
+    if (build.system == BuildSystem::Gn)
+      list.howToWire = {Msg::WireInGn, relative, module.name};
+    if (build.system == BuildSystem::CMake && !step.target.empty())
+      wireIntoCMake(relative);
+    if (build.system == BuildSystem::Bazel)
+      wireIntoBazel();
+  }
+
+  void wireIntoCMake(const std::string &relative) {
+    list.howToWire = {Msg::WireInCMake, step.target, relative};
+    list.wiring = {
+        editOfText(joinPath(build.sourceFolder, cmakeExportsFile),
+                   [target = step.target, machine = module.machine, relative](StringRef text) {
+                     return addListToCMakeExports(text, target, machine, relative);
+                   }),
+        editOfText(joinPath(build.sourceFolder, "CMakeLists.txt"), includeCMakeExports)};
+  }
+
+  // A rule that a macro makes, or another repository has, is left to the user.
+  void wireIntoBazel() {
+    std::string rule = StringRef(step.target).rsplit(':').second.str();
+    std::string relative = relativePath(step.targetFolder, list.path);
+    list.howToWire = {Msg::WireInBazel, relative, step.target};
+    std::string file = step.targetFolder.empty() ? "" : buildFileIn(step.targetFolder);
+    std::optional<Text> content = llvm::expectedToOptional(readTextFile(file));
+    if (content && canTakeWinDefFile(content->content, rule))
+      list.wiring = {editOfText(
+          file, [rule, relative](StringRef text) { return addWinDefFile(text, rule, relative); })};
+  }
+
+  Module &module;
+  ExportListFile &list;
+  const Build &build;
+  const BuildStep &step;
+  Project &project;
+};
+
+} // namespace
+
+Error findExportList(Module &module, const Build &build, const BuildStep &step, Project &project) {
+  return ListFinder(module, build, step, project).find();
+}
+
+} // namespace defsmith

@@ -1,0 +1,214 @@
+// What the paths of `defsmith fix PATH...` stand for.
+
+#include "buildtree/bazel_tree.h"
+#include "buildtree/shell_line.h"
+#include "buildtree/tlog.h"
+#include "discover/build_project.h"
+#include "discover/file_set.h"
+#include "support/path.h"
+
+namespace defsmith {
+namespace {
+
+// Down to `out/Release` and `build/debug`.
+constexpr int deepestBuild = 2;
+
+// Any text splits into words, and each costs a look at the disk.
+constexpr size_t argumentsToTry = 200;
+
+void findBuildsBelow(StringRef folder, int depth, std::vector<std::string> &found) {
+  if (isBuildFolder(folder)) {
+    found.push_back(folder.str());
+    return;
+  }
+  for (const std::string &name : depth == 0 ? std::vector<std::string>() : namesInFolder(folder))
+    if (std::string below = folder == "." ? name : joinPath(folder, name);
+        !name.starts_with(".") && !name.starts_with("bazel-") && isFolder(below))
+      findBuildsBelow(below, depth - 1, found);
+}
+
+std::vector<std::string> findBuildsAround(StringRef folder) {
+  std::vector<std::string> found;
+  findBuildsBelow(folder, deepestBuild, found);
+  if (std::optional<std::string> outer = found.empty() ? findEnclosingBuild(folder) : std::nullopt)
+    found.push_back(*outer);
+  return found;
+}
+
+bool namesAFile(ArrayRef<std::string> arguments, StringRef folder) {
+  return llvm::any_of(arguments.take_front(argumentsToTry), [&](StringRef argument) {
+    std::optional<std::string> path =
+        asLinkerOption(argument) ? std::nullopt : findIgnoringCase(folder, argument);
+    return path && !isFolder(*path) &&
+           identifyFile(
+               llvm::expectedToOptional(readFileStart(*path, bytesToIdentify)).value_or("")) !=
+               FileKind::Text;
+  });
+}
+
+class Locator {
+public:
+  Error addPath(const std::string &path) {
+    if (isFolder(path))
+      return addFolder(path);
+    if (std::string name = fileNameOf(path); name == "build.ninja" || name == "CMakeCache.txt")
+      return addFolder(parentOf(path).empty() ? "." : parentOf(path));
+    if (path == "-")
+      return addLog(path);
+    if (isTlog(path))
+      return addArgumentFile(path);
+    TRY_SET(std::string start, readFileStart(path, bytesToIdentify));
+    FileKind kind = identifyFile(start);
+    if (isObject(kind) || kind == FileKind::Archive || kind == FileKind::Resource) {
+      looseFiles.push_back(path);
+      return Error::success();
+    }
+    if (kind != FileKind::Text)
+      return fail(Msg::NotAPathOfALink, path, describeFile(kind));
+    TRY_SET(LinkLog log, readLinkLog(path));
+    bool isLog = !log.symbols.empty() || !log.faults.empty() || !log.gaps.otherErrors.empty() ||
+                 llvm::any_of(log.buildLines, [&](const auto &line) {
+                   return llvm::expectedToOptional(findBuildStep(line.second, "", path))
+                       .value_or(std::nullopt)
+                       .has_value();
+                 });
+    if (!isLog)
+      return addArgumentFile(path);
+    sources.logs.push_back(std::move(log));
+    return Error::success();
+  }
+
+  Error addLog(const std::string &path) {
+    TRY_SET(sources.logs.emplace_back(), readLinkLog(path));
+    return Error::success();
+  }
+
+  Error addFolder(const std::string &folder) {
+    std::vector<std::string> found = findBuildsAround(folder);
+    if (found.size() > 1)
+      return fail(Msg::SeveralBuildFolders, folder, found);
+    if (found.empty())
+      return fail(isBazelWorkspace(folder) ? Msg::NothingBuiltByBazel : Msg::NoBuildHere, folder);
+    useFolder(found.front());
+    return Error::success();
+  }
+
+  Expected<BuildSources> finish() {
+    addLooseFiles();
+    bool hasOnlyLogs = sources.empty();
+    for (size_t i = 0; i < sources.logs.size(); ++i)
+      TRY(addStepsOfLog(i));
+    if (std::vector<std::string> found;
+        hasOnlyLogs && sources.empty() && (found = findBuildsAround(".")).size() == 1)
+      useFolder(found.front());
+    return std::move(sources);
+  }
+
+private:
+  void useFolder(const std::string &folder) {
+    if (llvm::none_of(sources.folders, [&](StringRef known) { return isSameFile(known, folder); }))
+      sources.folders.push_back(folder);
+  }
+
+  void addStep(LinkCommand command) {
+    BuildStep &step = sources.steps.emplace_back();
+    step.kind = hasLinkerOption(command.arguments, "dll") ? ModuleKind::Dll : ModuleKind::Program;
+    step.command = {.source = command.source,
+                    .folder = command.folder,
+                    .arguments = std::move(command.arguments)};
+    readPathOptions(step.command);
+    nameOutputAfterFirstObject(step);
+  }
+
+  Error addArgumentFile(const std::string &path) {
+    if (isTlog(path)) {
+      TRY_SET(LinkCommand command, readLinkCommand(path));
+      addStep(std::move(command));
+      return Error::success();
+    }
+    // An import library that it names may be yet to write, so only some of its files need exist.
+    TRY_SET(ArgumentFile file, readArgumentFile(path));
+    if (!namesAFile(file.arguments, file.folder))
+      return fail(Msg::NeitherLogNorArguments, path);
+    addStep({.source = path, .folder = file.folder, .arguments = std::move(file.arguments)});
+    return Error::success();
+  }
+
+  // They join the one argument file, if there is just one.
+  void addLooseFiles() {
+    if (looseFiles.empty())
+      return;
+    if (sources.steps.size() != 1)
+      return addStep({.source = looseFiles.front(), .arguments = looseFiles});
+    for (const std::string &path : looseFiles)
+      sources.steps.front().command.arguments.push_back(absolutePath(path));
+  }
+
+  // A log seldom says where its commands ran. That is the folder from which their files are found.
+  Expected<std::optional<BuildStep>> findStep(StringRef line, const LinkLog &log,
+                                              const std::string &entered) {
+    TRY_SET(std::optional<BuildStep> here, findBuildStep(line, "", log.path));
+    if (!here)
+      return here;
+    std::vector<std::string> folders{entered, "", parentOf(log.path)};
+    llvm::append_range(folders, sources.folders.empty() ? findBuildsAround(".") : sources.folders);
+    for (const std::string &folder : folders) {
+      TRY_SET(std::optional<BuildStep> step, findBuildStep(line, folder, log.path));
+      if (namesAFile(step->command.arguments, step->command.folder))
+        return step;
+    }
+    // With none of its files, and no build beside it, the log says no more than its errors do.
+    return sources.folders.empty() ? std::nullopt : here;
+  }
+
+  Error addStepsOfLog(size_t number) {
+    const LinkLog &log = sources.logs[number];
+    std::string entered;
+    for (const auto &[lineNumber, line] : log.buildLines) {
+      if (StringRef folder = StringRef(line).split("Entering directory ").second; !folder.empty()) {
+        entered = folder.trim("`'\" \r");
+        continue;
+      }
+      TRY_SET(std::optional<BuildStep> step, findStep(line, log, entered));
+      if (!step || !sources.logOfStep.try_emplace(pathKey(step->command.output), number).second)
+        continue;
+      if (std::optional<std::string> build = findEnclosingBuild(step->command.folder);
+          build && !isBazelWorkspace(*build))
+        useFolder(*build);
+      step->line = lineNumber;
+      sources.steps.push_back(std::move(*step));
+    }
+    return Error::success();
+  }
+
+  BuildSources sources;
+  std::vector<std::string> looseFiles;
+};
+
+} // namespace
+
+std::optional<std::string> findEnclosingBuild(StringRef folder) {
+  for (std::string outer = absolutePath(folder); !outer.empty(); outer = parentOf(outer))
+    if (isBuildFolder(outer))
+      return isSameFile(outer, ".") ? "." : shortPath(outer);
+  return std::nullopt;
+}
+
+Expected<BuildSources> locateBuilds(ArrayRef<std::string> paths, ArrayRef<std::string> logs) {
+  Locator locator;
+  TRY_SET(std::vector<std::string> logFiles, expandFileValues(logs));
+  for (const std::string &log : logFiles)
+    TRY(locator.addLog(log));
+  for (StringRef pattern : paths) {
+    if (!pathExists(pattern))
+      pattern.consume_front("@");
+    TRY_SET(std::vector<std::string> matches, expandWildcards(pattern));
+    for (const std::string &path : matches)
+      TRY(locator.addPath(path));
+  }
+  if (paths.empty() && logs.empty())
+    TRY(locator.addFolder("."));
+  return locator.finish();
+}
+
+} // namespace defsmith

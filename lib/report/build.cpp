@@ -1,0 +1,291 @@
+// The reports of fix on a whole build, and of link. Thousands of symbols must fit a screen, so
+// those that a DLL should export are counted by DLL, and the rest are grouped by cause as
+// elsewhere.
+
+#include "report/results.h"
+#include "report/wording.h"
+#include "support/path.h"
+#include "symbol/demangle.h"
+
+namespace defsmith {
+namespace {
+
+constexpr size_t dllsShown = 8;
+constexpr size_t variablesShown = 30;
+constexpr size_t diffLinesShown = 60;
+
+using Symbols = std::vector<const Resolution *>;
+
+class BuildReporter {
+public:
+  BuildReporter(const FixResult &result, const ReportOptions &options, std::string rerun)
+      : result(result), modules(result.project.modules), options(options), rerun(std::move(rerun)),
+        report(startReport(result, options)) {}
+
+  Report run() {
+    report.isBrief = true;
+    listLinks();
+    if (result.applied)
+      reportWritten();
+    reportRelinked();
+    if (!report.error)
+      reportOutcome();
+    reportRepairs();
+    groupExports();
+    groupVariables();
+    excuseProvenLinks();
+    shortenDiff();
+    return std::move(report);
+  }
+
+private:
+  size_t limit(size_t shown) const { return options.isVerbose ? SIZE_MAX : shown; }
+
+  void listLinks() {
+    size_t added = 0;
+    for (auto [module, state, link] : llvm::zip(modules, result.links, result.build->links)) {
+      added += link.edit.add.size();
+      if (!module.isSelected || module.kind == ModuleKind::StaticLibrary)
+        continue;
+      report.links.push_back({module.outputs.image, state.status, state.isProven});
+      report.needsUserAction |= state.status != LinkStatus::Links;
+      byStatus[state.status].push_back(module.name);
+      leftAfterEdits += link.afterEdits != LinkStatus::Links;
+      if (!state.isProven || state.status != LinkStatus::Links)
+        unproven.insert(module.name);
+    }
+    report.summary["added"] = added;
+    report.summary["written"] = result.applied && !result.applied->written.empty();
+  }
+
+  std::vector<std::string> pathsOf(ArrayRef<FileChange> changes) const {
+    std::vector<std::string> paths;
+    for (const FileChange &change : changes)
+      if (!result.applied || result.hasWritten(change.path))
+        paths.push_back(change.path);
+    return paths;
+  }
+
+  void reportWritten() {
+    if (std::vector<std::string> lists = pathsOf(result.plan.lists); !lists.empty())
+      report.outcome.push_back(fmt::format("Wrote {}.", firstFew(lists, limit(4))));
+    if (std::vector<std::string> files = pathsOf(result.plan.buildFiles); !files.empty())
+      report.outcome.push_back(fmt::format("Edited {}, so that the build links with {}.",
+                                           firstFew(files, limit(4)),
+                                           result.plan.lists.size() == 1 ? "it" : "them"));
+  }
+
+  void reportRelinked() {
+    if (!result.applied || result.plan.links.empty())
+      return;
+    std::vector<std::string> dlls;
+    size_t tried = 0;
+    for (auto [plan, run] : llvm::zip(result.plan.links, result.applied->links)) {
+      if (run.pair)
+        dlls.push_back(plan.module->name);
+      tried += run.hasRun && plan.module->kind == ModuleKind::Program;
+    }
+    report.summary["relinked"] = !dlls.empty();
+    if (!dlls.empty())
+      report.outcome.push_back(fmt::format("Relinked {}.", firstFew(dlls, limit(4))));
+    if (tried > 0)
+      report.outcome.push_back(
+          fmt::format("Tried the link of {} in a temporary folder.", counted(tried, "program")));
+  }
+
+  // "2 of 56 links fail: a.dll, b.exe."
+  void reportLinksThat(ArrayRef<std::string> names, StringRef one, StringRef several) {
+    if (names.empty())
+      return;
+    report.outcome.push_back(report.links.size() == 1
+                                 ? fmt::format("The link of {} {}.", names.front(), one)
+                                 : fmt::format("{} of {} links {}: {}.", withCommas(names.size()),
+                                               withCommas(report.links.size()),
+                                               names.size() == 1 ? one : several,
+                                               firstFew(names, limit(3))));
+  }
+
+  std::string successInWords() const {
+    bool isOne = report.links.size() == 1;
+    if (unproven.empty())
+      return isOne ? "The link succeeds."
+                   : fmt::format("All {} succeed.", counted(report.links.size(), "link"));
+    if (std::ranges::count(report.findings, FindingId::UnexplainedFailure, &ReportedFinding::id) >
+        0)
+      return "The files show nothing more that would fail a link.";
+    return isOne ? "The link will succeed."
+                 : fmt::format("All {} will succeed.", counted(report.links.size(), "link"));
+  }
+
+  void reportOutcome() {
+    const std::vector<std::string> &failing = byStatus[LinkStatus::Fails];
+    const std::vector<std::string> &unknown = byStatus[LinkStatus::Unknown];
+    std::string still = result.applied && !result.applied->written.empty() ? "still " : "";
+    reportLinksThat(failing, still + "fails", still + "fail");
+    reportLinksThat(unknown, "cannot be checked", "cannot be checked");
+    if (failing.empty() && unknown.empty())
+      report.outcome.push_back(successInWords());
+    else if (!result.applied && !result.plan.lists.empty())
+      report.outcome.push_back(leftAfterEdits == 0
+                                   ? "The exports below are the whole cure."
+                                   : fmt::format("The exports below are not the whole cure for {}.",
+                                                 withCommas(leftAfterEdits)));
+  }
+
+  void reportRepairs() {
+    size_t count = 0;
+    for (auto [module, link] : llvm::zip(modules, result.build->links)) {
+      count += link.repairs.size();
+      if (!link.repairs.empty())
+        report.outcome.push_back(
+            fmt::format("{} {} in {}.", result.applied ? "Repaired" : "Would repair",
+                        counted(link.repairs.size(), "entry", "entries"), module.list.path));
+    }
+    report.summary["repaired"] = count;
+  }
+
+  // By DLL, the largest first. The text leaves these symbols to the group that the caller makes.
+  std::vector<std::pair<std::string, Symbols>> takeSymbols(Verdict verdict) {
+    std::map<std::string, Symbols> byDll;
+    for (ReportedSymbol &symbol : report.symbols) {
+      const Resolution &resolution = symbol.resolution;
+      if (resolution.verdict == verdict && !resolution.evidence.module.empty() &&
+          resolution.reason.id != Msg::ListIsGenerated) {
+        byDll[resolution.evidence.module].push_back(&resolution);
+        symbol.isInGroup = true;
+      }
+    }
+    std::vector<std::pair<std::string, Symbols>> sorted(byDll.begin(), byDll.end());
+    llvm::stable_sort(sorted, [](auto &a, auto &b) { return a.second.size() > b.second.size(); });
+    return sorted;
+  }
+
+  std::vector<std::string> namesOf(const Symbols &symbols) const {
+    std::vector<std::string> names;
+    for (const Resolution *symbol : symbols)
+      names.push_back(shortName(symbol->need, report.machine));
+    names.erase(llvm::unique(names), names.end());
+    return names;
+  }
+
+  void addRows(ReportedGroup &group, ArrayRef<std::pair<std::string, Symbols>> byDll,
+               size_t namesShown) const {
+    for (const auto &[dll, symbols] : byDll.take_front(limit(dllsShown)))
+      group.lines.push_back(fmt::format("{}: {}", dll, firstFew(namesOf(symbols), namesShown)));
+    if (byDll.size() > limit(dllsShown))
+      group.lines.push_back(fmt::format("And {} more DLLs; --verbose shows them.",
+                                        withCommas(byDll.size() - dllsShown)));
+  }
+
+  static size_t countOf(ArrayRef<std::pair<std::string, Symbols>> byDll) {
+    size_t count = 0;
+    for (const auto &entry : byDll)
+      count += entry.second.size();
+    return count;
+  }
+
+  void groupExports() {
+    auto byDll = takeSymbols(Verdict::AddExport);
+    if (byDll.empty())
+      return;
+    ReportedGroup &group = report.groups.emplace_back(
+        ReportedGroup{Verdict::AddExport, fmt::format("{} that a DLL defines and {} not export",
+                                                      counted(countOf(byDll), "symbol"),
+                                                      result.applied ? "did" : "does")});
+    addRows(group, byDll, 2);
+    std::vector<std::string> files = pathsOf(result.plan.lists);
+    llvm::append_range(files, pathsOf(result.plan.buildFiles));
+    if (result.applied)
+      return;
+    group.advice = files.empty()
+                       ? fmt::format("{}, which says how to make the build use the lists.", rerun)
+                       : fmt::format("{}, which writes {}.", rerun, firstFew(files, limit(3)));
+    for (ReportedSymbol &symbol : report.symbols)
+      if (symbol.isInGroup)
+        symbol.advice = rerun + ".";
+  }
+
+  void groupVariables() {
+    auto byDll = takeSymbols(Verdict::NeedsDllimport);
+    if (byDll.empty())
+      return;
+    ReportedGroup &group = report.groups.emplace_back(ReportedGroup{
+        Verdict::NeedsDllimport,
+        fmt::format("{} that another module reads without dllimport, which no export cures",
+                    counted(countOf(byDll), "variable"))});
+    addRows(group, byDll, limit(variablesShown / std::min((byDll.size() + 1) / 2, dllsShown)));
+    group.advice = "Give each declaration a macro that is __declspec(dllimport) outside its DLL, "
+                   "and build again.";
+    group.needsUserAction = true;
+  }
+
+  // What the model could not settle is no fault once the linker has made each link.
+  void excuseProvenLinks() {
+    for (ReportedSymbol &symbol : report.symbols)
+      if (llvm::none_of(symbol.resolution.need.links,
+                        [&](const std::string &link) { return unproven.contains(link); }))
+        symbol.needsUserAction = false;
+    if (!unproven.empty())
+      return;
+    std::erase_if(report.findings, [](const ReportedFinding &finding) {
+      return finding.id == FindingId::MissingInput || finding.id == FindingId::UnexplainedFailure;
+    });
+    for (ReportedFinding &finding : report.findings)
+      if (finding.id == FindingId::UnwiredList)
+        finding.severity = Severity::Warning;
+  }
+
+  void shortenDiff() {
+    size_t lines = StringRef(report.diff).count('\n');
+    if (options.format != Format::Text || lines <= limit(diffLinesShown))
+      return;
+    report.diff.clear();
+    report.details.push_back(
+        fmt::format("The diff has {} lines; --verbose shows it.", withCommas(lines)));
+  }
+
+  const FixResult &result;
+  const std::vector<Module> &modules;
+  const ReportOptions &options;
+  /// How to have the edits made, as the start of a sentence.
+  std::string rerun;
+  Report report;
+  std::map<LinkStatus, std::vector<std::string>> byStatus;
+  /// The links that no linker has been seen to make.
+  std::set<std::string> unproven;
+  size_t leftAfterEdits = 0;
+};
+
+} // namespace
+
+Report reportOnBuild(const FixResult &result, const ReportOptions &options) {
+  return BuildReporter(result, options, "Run again with --apply").run();
+}
+
+ExitCode printLinkResult(const LinkResult &result) {
+  llvm::outs() << result.linker.output;
+  llvm::outs().flush();
+  llvm::errs() << result.linker.errors;
+  if (result.whyNoDiagnosis)
+    llvm::outs() << "defsmith: no diagnosis: " << printable(textOf(*result.whyNoDiagnosis)) << '\n';
+  if (const std::optional<FixResult> &diagnosis = result.diagnosis) {
+    std::vector<std::string> command{"defsmith", "fix"};
+    for (const std::string &folder : diagnosis->buildFolders)
+      command.push_back(absolutePath(folder));
+    command.emplace_back("--apply");
+    ReportOptions options;
+    Report report =
+        BuildReporter(*diagnosis, options, "Run `" + displayCommand(command) + "`").run();
+    report.diff.clear();
+    report.details.clear();
+    report.outcome = {
+        report.needsUserAction
+            ? "defsmith: why this link fails"
+            : "defsmith: no symbol is missing, so the link fails for another reason."};
+    llvm::outs() << '\n';
+    printReport(std::move(report), options);
+  }
+  return static_cast<ExitCode>(result.linker.exitCode);
+}
+
+} // namespace defsmith

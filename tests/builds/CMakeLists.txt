@@ -1,0 +1,1 @@
+defsmith_end_to_end_tests(builds USES commands LLVMObject)
