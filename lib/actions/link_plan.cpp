@@ -171,8 +171,6 @@ Expected<LinkPlan> planOwnCommand(const Module &module, const DiagnosedLink &dia
   plan.linker.arguments.emplace_back("/INCREMENTAL:NO");
   for (const std::string &folder : link.libraryFolders)
     plan.linker.arguments.push_back("/LIBPATH:" + absolutePath(folder));
-  if (plan.importLibrary.empty())
-    plan.importLibrary = withExtension(plan.dll, "lib");
   plan.usesList = module.list.feedsLink || !diagnosed.edit.empty();
   addCopiesAndLists(module, plan);
   return plan;

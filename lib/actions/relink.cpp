@@ -76,7 +76,8 @@ class StagedLink {
 public:
   StagedLink(const LinkPlan &plan, StringRef scratch)
       : plan(plan), scratch(scratch), dll(staged(plan.dll)),
-        importLibrary(staged(plan.importLibrary)), pdb(staged(plan.pdb)) {}
+        importLibrary(plan.importLibrary.empty() ? dll + ".lib" : staged(plan.importLibrary)),
+        pdb(staged(plan.pdb)) {}
 
   Expected<CommandResult> link(StringRef list) const {
     Command command = plan.linker;
@@ -119,7 +120,8 @@ public:
       moves.emplace_back(importLibrary, copy);
     if (!plan.pdb.empty())
       moves.emplace_back(pdb, plan.pdb);
-    std::erase_if(moves, [](const auto &move) { return !pathExists(move.first); });
+    std::erase_if(moves,
+                  [](const auto &move) { return !pathExists(move.first) || move.second.empty(); });
     std::vector<FileBytes> contents;
     std::vector<FileWrite> writes;
     for (const auto &[from, to] : moves) {

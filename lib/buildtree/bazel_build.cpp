@@ -8,6 +8,8 @@
 #include "support/path.h"
 #include "support/text.h"
 
+#include <llvm/Support/Path.h>
+
 namespace defsmith {
 namespace {
 
@@ -62,6 +64,25 @@ Expected<std::optional<BuildStep>> stepOf(const LinkAction &action, const BazelT
   return step;
 }
 
+// Bazel goes by content and not by time, so only it can tell. This builds nothing, and names each
+// source that it would compile. An object has its source's stem.
+Error findStaleObjects(Build &build, const BuildChoice &choice, const std::string &targets) {
+  TRY_SET(CommandResult result,
+          runCommand(bazelCommand(
+              build.sourceFolder, "build", choice.bazelFlags,
+              {"-k", "--check_up_to_date", "--output_groups=compilation_outputs", targets})));
+  llvm::StringSet<> stems;
+  for (StringRef line : splitLines(result.errors))
+    if (StringRef source = line.split("action 'Compiling ").second.split("' is not up").first;
+        !source.empty())
+      stems.insert(llvm::sys::path::stem(source));
+  for (const BuildStep &step : build.steps)
+    for (const std::string &argument : step.command.arguments)
+      if (isNamedLikeAnObject(argument) && stems.contains(llvm::sys::path::stem(argument)))
+        build.staleObjects.insert(pathKey(findLinkInput(step.command, argument).value_or("")));
+  return Error::success();
+}
+
 } // namespace
 
 Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
@@ -92,6 +113,7 @@ Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
     if (step)
       build.steps.push_back(std::move(*step));
   }
+  TRY(findStaleObjects(build, choice, targets));
   return build;
 }
 

@@ -5,6 +5,7 @@
 #include "buildtree/bazel_tree.h"
 #include "support/path.h"
 #include "support/read_file.h"
+#include "support/write_file.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -48,6 +49,33 @@ void nameCMakeTarget(const Build &build, BuildStep &step) {
     step.targetFolder = build.sourceFolder;
 }
 
+// A copy of a build folder still names the first one's sources, which are not the ones to edit.
+Error checkIsInPlace(const Build &build, StringRef madeIn) {
+  if (!madeIn.empty() && !isSameFile(madeIn, build.folder))
+    return fail("{}: was configured as {}, and has been copied or moved since. Configure a new "
+                "build folder here",
+                build.folder, madeIn);
+  if (!isFolder(build.sourceFolder))
+    return fail("{}: its sources are no longer in {}. Configure a new build folder", build.folder,
+                build.sourceFolder);
+  return Error::success();
+}
+
+// CMake's own script for CONFIGURE_DEPENDS, without the line by which it touches the build.
+Expected<bool> haveGlobsChanged(const Build &build) {
+  TRY_SET(std::optional<std::string> script,
+          readIfPresent(joinPath(build.folder, "CMakeFiles/VerifyGlobs.cmake")));
+  if (!script || !build.regenerate)
+    return false;
+  std::vector<StringRef> lines = splitLines(*script);
+  llvm::erase_if(lines, [](StringRef line) { return line.ltrim().starts_with("file(TOUCH"); });
+  TRY_SET(TemporaryFolder scratch, TemporaryFolder::create());
+  std::string copy = joinPath(scratch.path(), "globs.cmake");
+  TRY(replaceFile(copy, llvm::join(lines, "")));
+  TRY_SET(CommandResult result, runCommand({{build.regenerate->arguments.front(), "-P", copy}}));
+  return StringRef(result.errors).contains("GLOB mismatch");
+}
+
 Error readCMakeBuild(Build &build, const BuildChoice &choice) {
   std::string cachePath = joinPath(build.folder, "CMakeCache.txt");
   TRY_SET(llvm::StringMap<std::string> cache, readCMakeCache(cachePath));
@@ -58,6 +86,7 @@ Error readCMakeBuild(Build &build, const BuildChoice &choice) {
   build.sourceFolder = shortPath(cache["CMAKE_HOME_DIRECTORY"]);
   build.configuration = cache["CMAKE_BUILD_TYPE"];
   build.regenerate = {{programAt("CMAKE_COMMAND", "cmake"), build.folder}};
+  TRY(checkIsInPlace(build, cache["CMAKE_CACHEFILE_DIR"]));
   StringRef generator = cache["CMAKE_GENERATOR"];
   if (generator.starts_with("Ninja"))
     TRY(readNinjaBuild(build, programAt("CMAKE_MAKE_PROGRAM", "ninja"), choice));
@@ -77,10 +106,13 @@ Error readMesonBuild(Build &build, const BuildChoice &choice) {
   std::string path = joinPath(build.folder, "meson-info/meson-info.json");
   TRY_SET(std::string text, readTextBytes(path));
   TRY_SET(llvm::json::Value info, inFile(path, llvm::json::parse(text)));
-  if (const llvm::json::Object *root = info.getAsObject())
-    if (const llvm::json::Object *folders = root->getObject("directories"))
-      build.sourceFolder = shortPath(folders->getString("source").value_or(""));
+  const llvm::json::Object *root = info.getAsObject();
+  const llvm::json::Object *folders = root ? root->getObject("directories") : nullptr;
+  if (!folders)
+    return fail("{}: does not name the build's folders", path);
   build.system = BuildSystem::Meson;
+  build.sourceFolder = shortPath(folders->getString("source").value_or(""));
+  TRY(checkIsInPlace(build, folders->getString("build").value_or("")));
   return readNinjaBuild(build, "ninja", choice);
 }
 
@@ -131,13 +163,27 @@ Expected<Build> readBuild(StringRef folder, const BuildChoice &choice) {
   return build;
 }
 
-Error checkIsCurrent(const Build &build, StringRef generated, ArrayRef<std::string> inputs) {
-  for (const std::string &input : inputs)
+bool hasListAmong(const BuildStep &step, const Build &build, ArrayRef<std::string> inputs) {
+  std::string list = realPath(step.command.list);
+  return step.listGenerator || llvm::any_of(inputs, [&](const std::string &input) {
+           return fileNameOf(input) == fileNameOf(step.command.list) &&
+                  realPath(joinPath(build.folder, input)) == list;
+         });
+}
+
+Error checkIsCurrent(Build &build, StringRef generated, ArrayRef<std::string> inputs) {
+  auto outOfDate = [&](StringRef changed) {
+    return fail(
+        "{}: is out of date, because {} has changed since. Run `{}`, and then defsmith again",
+        generated, changed, displayCommand(build.compile->arguments));
+  };
+  for (const std::string &input : inputs) {
+    build.configurationInputs.insert(fileNameOf(input));
     if (std::string path = joinPath(build.folder, input); isNewer(path, generated))
-      return fail("{}: is out of date, because {} has changed since. Run `{}`, and then defsmith "
-                  "again",
-                  generated, shortPath(realPath(path)), displayCommand(build.compile->arguments));
-  return Error::success();
+      return outOfDate(shortPath(realPath(path)));
+  }
+  TRY_SET(bool globsDiffer, haveGlobsChanged(build));
+  return globsDiffer ? outOfDate("what a file(GLOB) matches") : Error::success();
 }
 
 } // namespace defsmith

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "buildtree/link_command.h"
+#include "support/path.h"
 #include "support/process.h"
 
 namespace defsmith {
@@ -22,6 +23,8 @@ struct BuildStep {
   std::string targetFolder;
   /// CMake's `-E __create_def LIST INPUTS`, which runs just before the link.
   std::optional<Command> listGenerator;
+  /// The build does not run it again when only its export list has changed.
+  bool ignoresListChanges = false;
   /// A plain build does not make it.
   bool isOptional = false;
   /// Where a log shows it.
@@ -37,6 +40,11 @@ struct Build {
   std::vector<BuildStep> steps;
   /// By pathKey: the objects that are older than a file that they were compiled from.
   std::set<std::string> staleObjects;
+  /// By pathKey: the files that a step other than a compiler or a linker writes.
+  std::set<std::string> generatedFiles;
+  /// The names of the files that the build is configured from, templates such as a.def.in among
+  /// them.
+  std::set<std::string> configurationInputs;
   /// Compiles every object, however many links fail.
   std::optional<Command> compile;
   /// Brings the folder up to date with edited build files, if that is a step of its own.
@@ -64,7 +72,17 @@ Error readNinjaBuild(Build &build, StringRef ninja, const BuildChoice &choice);
 Error readMakefiles(Build &build, const BuildChoice &choice);
 Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice);
 
-/// Fails if one of `inputs` was written after `generated`, which the build makes from them.
-Error checkIsCurrent(const Build &build, StringRef generated, ArrayRef<std::string> inputs);
+/// Whether a source is newer than what was made from it, or is gone.
+inline bool hasChangedSince(FileTime source, FileTime made) {
+  return source > made || source == FileTime();
+}
+
+/// Whether a step's list is generated for it or is one of `inputs`, which start at the build
+/// folder.
+bool hasListAmong(const BuildStep &step, const Build &build, ArrayRef<std::string> inputs);
+
+/// Takes note of the files that the build is configured from. Fails if one of them was written
+/// after `generated`, or if a pattern of CMake's now matches other files.
+Error checkIsCurrent(Build &build, StringRef generated, ArrayRef<std::string> inputs);
 
 } // namespace defsmith

@@ -60,19 +60,20 @@ void findLibraryFolders(LinkCommand &link, ArrayRef<std::string> installedFolder
   llvm::append_range(link.libraryFolders, ofEnvironment);
 }
 
-Error addInput(StringRef path, bool isWholeArchive, PathTest willExist, LinkCommand &link) {
+void addInput(StringRef path, bool isWholeArchive, PathTest willExist, LinkCommand &link) {
   if (std::optional<std::string> found = findLinkInput(link, path, willExist)) {
     link.inputs.push_back({*found, isWholeArchive});
-  } else if (path.find_first_of("*?") != StringRef::npos && link.program.empty()) {
-    TRY_SET(auto matches, inFile(link.source, expandWildcards(joinPath(link.folder, path))));
-    for (std::string &match : matches)
+  } else if (auto matches =
+                 path.find_first_of("*?") == StringRef::npos
+                     ? std::nullopt
+                     : llvm::expectedToOptional(expandWildcards(joinPath(link.folder, path)))) {
+    for (std::string &match : *matches)
       link.inputs.push_back({std::move(match), isWholeArchive});
-  } else if (path.ends_with_insensitive(".lib") && path.find_first_of("/\\") == StringRef::npos) {
+  } else if (path.ends_with_insensitive(".lib") && path.find_first_of("/\\*?") == StringRef::npos) {
     link.librariesNotFound.push_back(path.str());
   } else {
     link.filesNotFound.push_back(path.str());
   }
-  return Error::success();
 }
 
 } // namespace
@@ -119,28 +120,27 @@ std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name
   return std::nullopt;
 }
 
-Error findInputs(LinkCommand &link, PathTest willExist, ArrayRef<std::string> installedFolders) {
+void findInputs(LinkCommand &link, PathTest willExist, ArrayRef<std::string> installedFolders) {
   findLibraryFolders(link, installedFolders);
   bool allArchivesAreWhole = false;
   for (const std::string &argument : link.arguments) {
     std::optional<LinkerOption> option = asLinkerOption(argument);
     if (!option)
-      TRY(addInput(argument, /*isWholeArchive=*/false, willExist, link));
+      addInput(argument, /*isWholeArchive=*/false, willExist, link);
     else if (option->name == "wholearchive" && option->value.empty())
       allArchivesAreWhole = true;
     else if (option->name == "wholearchive")
-      TRY(addInput(option->value, /*isWholeArchive=*/true, willExist, link));
+      addInput(option->value, /*isWholeArchive=*/true, willExist, link);
   }
   for (LinkInput &input : link.inputs)
     input.isWholeArchive |= allArchivesAreWhole;
-  return Error::success();
 }
 
 Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
   LinkCommand link{
       .source = source.str(), .folder = file.folder, .arguments = std::move(file.arguments)};
   readPathOptions(link);
-  TRY(findInputs(link));
+  findInputs(link);
   if (!link.filesNotFound.empty())
     return fail("{}: read as a list of linker arguments, it names '{}', which does not exist",
                 link.source, StringRef(link.filesNotFound.front()).take_front(300));

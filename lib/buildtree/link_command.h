@@ -64,8 +64,8 @@ void readPathOptions(LinkCommand &link);
 
 /// Sets the library folders and the inputs from the arguments, and notes what is missing.
 /// `installedFolders` are what a developer prompt would have put in LIB.
-Error findInputs(LinkCommand &link, PathTest willExist = {},
-                 ArrayRef<std::string> installedFolders = {});
+void findInputs(LinkCommand &link, PathTest willExist = {},
+                ArrayRef<std::string> installedFolders = {});
 
 /// Where the linker finds an input or a default library, once the library folders are set.
 std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name,

@@ -33,7 +33,7 @@ Rules readRules(StringRef path) {
   return rules;
 }
 
-Error checkMakefilesAreCurrent(const Build &build) {
+Error checkMakefilesAreCurrent(Build &build) {
   TRY_SET(Text text, readTextFile(joinPath(build.folder, "CMakeFiles/Makefile.cmake")));
   StringRef listed = StringRef(text.content).split("set(CMAKE_MAKEFILE_DEPENDS").second;
   std::vector<std::string> inputs;
@@ -58,14 +58,14 @@ std::set<std::string> findDefaultTargets(const Build &build) {
   return reached;
 }
 
-void findStaleObjects(Build &build, StringRef files) {
-  auto check = [&](const Rules &rules) {
-    for (const auto &[object, source] : rules)
+void findStaleObjects(Build &build, StringRef files, const Rules &rules) {
+  auto check = [&](const Rules &some) {
+    for (const auto &[object, source] : some)
       if (isNamedLikeAnObject(object) &&
-          isNewer(joinPath(build.folder, source), joinPath(build.folder, object)))
+          hasChangedSince(modificationTime(joinPath(build.folder, source)),
+                          modificationTime(joinPath(build.folder, object))))
         build.staleObjects.insert(pathKey(joinPath(build.folder, object)));
   };
-  Rules rules = readRules(joinPath(files, "build.make"));
   check(rules);
   // The headers are there if CMake scans for them, and else in the compiler's file for each object.
   check(readRules(joinPath(files, "depend.make")));
@@ -85,7 +85,8 @@ Error readMakefiles(Build &build, const BuildChoice &choice) {
   TRY_SET(Text list, readTextFile(joinPath(build.folder, "CMakeFiles/TargetDirectories.txt")));
   for (StringRef line : splitLines(list.content)) {
     std::string files = shortPath(line.trim());
-    findStaleObjects(build, files);
+    Rules rules = readRules(joinPath(files, "build.make"));
+    findStaleObjects(build, files, rules);
     std::string script = joinPath(files, "link.txt");
     if (!pathExists(script))
       continue;
@@ -102,6 +103,9 @@ Error readMakefiles(Build &build, const BuildChoice &choice) {
     if (!step)
       continue;
     step->targetFolder = absolutePath(files);
+    step->ignoresListChanges =
+        !step->command.list.empty() &&
+        !hasListAmong(*step, build, llvm::to_vector(llvm::make_second_range(rules)));
     step->isOptional = !defaults.contains(pathKey(joinPath(files, "all")));
     build.steps.push_back(std::move(*step));
   }

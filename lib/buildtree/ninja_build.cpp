@@ -23,6 +23,7 @@ public:
     if (!choice.isRunning)
       TRY(checkFileIsCurrent());
     TRY(readCommands());
+    findUntrackedLists();
     TRY(findObjectsOlderThanHeaders());
     return hasUnbuiltObjects ? markOptionalSteps() : Error::success();
   }
@@ -66,14 +67,29 @@ private:
     return Error::success();
   }
 
-  // Not `ninja -n`: that always finds work where CMake has a glob to check.
-  Error checkFileIsCurrent() const {
-    std::vector<std::string> inputs;
+  // For each output, the files whose change makes Ninja build it again.
+  llvm::StringMap<std::vector<std::string>> inputsOf(ArrayRef<std::string> outputs) const {
+    std::vector<std::string> query{"query"};
+    llvm::append_range(query, outputs);
+    std::string answer = llvm::expectedToOptional(runTool(query)).value_or("");
+    llvm::StringMap<std::vector<std::string>> inputs;
+    StringRef output;
+    for (StringRef line : splitLines(answer)) {
+      if (!line.starts_with(" "))
+        output = line.rtrim().drop_back();
+      else if (!line.starts_with("    ") && !line.starts_with("  input:"))
+        output = "";
+      else if (line.consume_front("    ") && !line.starts_with("||"))
+        inputs[output].push_back(line.trim().ltrim("| ").str());
+    }
+    return inputs;
+  }
+
+  // Not a dry run of the build: that writes response files, and always finds work where CMake has a
+  // glob to check.
+  Error checkFileIsCurrent() {
     // A file that is written by hand has no rule to make it.
-    std::string answer = llvm::expectedToOptional(runTool({"query", file})).value_or("");
-    for (StringRef line : splitLines(StringRef(answer).split("\n  outputs:").first))
-      if (line.consume_front("    "))
-        inputs.push_back(line.trim().ltrim("| ").str());
+    std::vector<std::string> inputs = inputsOf({file})[file];
     // GN lists them apart, and touches a stamp where nothing in build.ninja changes.
     std::string listed =
         llvm::expectedToOptional(readTextBytes(pathOf("build.ninja.d"))).value_or("");
@@ -96,16 +112,34 @@ private:
       StringRef output = field("output");
       if (isNamedLikeAnObject(output)) {
         hasUnbuiltObjects |= !pathExists(pathOf(output));
-        if (isNewer(pathOf(field("file")), pathOf(output)))
+        if (hasChangedSince(modificationTime(pathOf(field("file"))),
+                            modificationTime(pathOf(output))))
           build.staleObjects.insert(pathKey(pathOf(output)));
         continue;
       }
       TRY_SET(std::optional<BuildStep> step,
               findBuildStep(field("command"), build.folder, pathOf(file)));
-      if (step)
+      if (step) {
         build.steps.push_back(std::move(*step));
+        outputNames.push_back(output.str());
+      } else if (!field("command").empty()) {
+        build.generatedFiles.insert(pathKey(pathOf(output)));
+      }
     }
     return Error::success();
+  }
+
+  // A list that comes in through a linker flag is no input of the link, as far as Ninja knows.
+  void findUntrackedLists() {
+    std::vector<std::string> outputs;
+    for (auto [step, name] : llvm::zip(build.steps, outputNames))
+      if (!step.command.list.empty())
+        outputs.push_back(name);
+    if (outputs.empty())
+      return;
+    llvm::StringMap<std::vector<std::string>> inputs = inputsOf(outputs);
+    for (auto [step, name] : llvm::zip(build.steps, outputNames))
+      step.ignoresListChanges = inputs.contains(name) && !hasListAmong(step, build, inputs[name]);
   }
 
   Error findObjectsOlderThanHeaders() {
@@ -121,7 +155,7 @@ private:
       if (!line.starts_with(" ")) {
         object = line.split(": #deps").first;
         compiled = timeOf(object);
-      } else if (timeOf(line.trim()) > compiled) {
+      } else if (hasChangedSince(timeOf(line.trim()), compiled)) {
         build.staleObjects.insert(pathKey(pathOf(object)));
       }
     }
@@ -141,6 +175,8 @@ private:
   Build &build;
   std::string ninja;
   std::string file = "build.ninja";
+  /// What Ninja calls the output of each step.
+  std::vector<std::string> outputNames;
   bool hasUnbuiltObjects = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include "commands/fix_build.h"
 
+#include "buildtree/bazel_tree.h"
 #include "buildtree/shell_line.h"
 #include "support/path.h"
 
@@ -47,12 +48,20 @@ Expected<Project> discoverAgain(const FixRequest &request, const BuildSources &s
   return discoverBuilds(sources, request.choice(), /*relinks=*/false);
 }
 
+// What was found before the edits gives way to what is found after them.
 Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixResult &result) {
-  if (llvm::all_of(result.build->links, [](auto &link) { return link.edit.empty(); }))
+  if (result.plan.links.empty() &&
+      llvm::all_of(result.build->links, [](auto &link) { return link.edit.empty(); }))
     return Error::success();
   TRY_SET(Project edited, discoverAgain(request, sources, result));
   Diagnostics repeated;
   TRY_SET(BuildDiagnosis diagnosis, diagnoseBuild(edited, /*repairs=*/false, repeated));
+  // Each symbol in a log has been cured by now, and would look unexplained.
+  auto isOfLog = [](const Finding &finding) { return finding.id == FindingId::UnexplainedFailure; };
+  std::erase_if(repeated.findings, isOfLog);
+  llvm::copy_if(result.diagnostics.findings, std::back_inserter(repeated.findings), isOfLog);
+  result.diagnostics = std::move(repeated);
+
   std::map<std::string, size_t> positions;
   for (auto [index, module] : llvm::enumerate(edited.modules))
     positions[module.outputs.image] = index;
@@ -97,18 +106,20 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
   for (const DiagnosedLink &link : result.build->links)
     result.links.push_back({link.today});
   TRY(planLists(result));
-  if (!writes)
-    return result;
-  if (request.relinks) {
+  if (writes && request.relinks) {
     TRY_SET(result.plan.links, planBuildLinks(result.project, *result.build, request.relink));
   }
 
-  result.applied = applyPlan(result.plan, diagnostics);
-  if (result.applied->error)
-    return result;
-  if (Error error = verifyEdits(request, sources, result))
-    result.applied->error = messageOf(std::move(error));
-  takeLinkersWord(result);
+  Diagnostics &ofActions = result.build->sideEffects;
+  if (writes)
+    result.applied = applyPlan(result.plan, ofActions);
+  if (writes && !result.applied->error) {
+    if (Error error = verifyEdits(request, sources, result))
+      result.applied->error = messageOf(std::move(error));
+    takeLinkersWord(result);
+  }
+  llvm::append_range(diagnostics.findings, ofActions.findings);
+  llvm::append_range(diagnostics.notes, ofActions.notes);
   return result;
 }
 
@@ -125,7 +136,9 @@ Expected<LinkResult> link(const LinkRequest &request) {
     FixRequest fixRequest{.project = {.bazel = {.target = step->command.output}},
                           .isInsideBuild = true};
     BuildSources sources{.steps = {std::move(*step)}};
-    if (std::optional<std::string> folder = findEnclosingBuild("."))
+    // A link that Bazel has started cannot ask Bazel, whose server is waiting for it.
+    if (std::optional<std::string> folder = findEnclosingBuild(".");
+        folder && !isBazelWorkspace(*folder))
       sources.folders = {*folder};
     return fixBuild(fixRequest, sources);
   };

@@ -5,6 +5,7 @@
 #include "diagnose/link_faults.h"
 #include "diagnose/resolve.h"
 #include "diagnose/routing.h"
+#include "diagnose/side_effects.h"
 #include "link/new_entries.h"
 #include "symbol/c_runtime.h"
 #include "symbol/demangle.h"
@@ -27,6 +28,7 @@ public:
       TRY(checkOwnList(i, repairs));
     }
     rememberUnresolvedNames();
+    std::vector<ModelledLink> before = build.links;
     for (addEntries(); !editedLists.empty(); addEntries()) {
       TRY(applyEdits());
       TRY(modelAndRoute());
@@ -37,6 +39,7 @@ public:
       result.links[i].providers = build.links[i].providers;
     }
     TRY(resolveSymbols());
+    result.sideEffects = findSideEffects(before, build, result);
     reportLinkFaults(build, diagnostics);
     reportUnexplainedLogs();
     return std::move(result);
@@ -57,7 +60,9 @@ private:
 
   // The libraries that were not found, and that could have the name. The system's are all of C.
   std::vector<std::string> librariesThatMayHave(size_t index, StringRef name) const {
-    std::vector<std::string> libraries = build.links[index].outcome.missingLibraries;
+    const LinkOutcome &outcome = build.links[index].outcome;
+    std::vector<std::string> libraries = outcome.missingLibraries;
+    llvm::append_range(libraries, outcome.assumedLibraries);
     if (isMsvcMangled(name))
       llvm::erase_if(libraries, isSystemLibrary);
     return libraries;
@@ -76,8 +81,8 @@ private:
     });
     if (isCertainlyUnresolved || !faultsOfLink(build, index).empty())
       return LinkStatus::Fails;
-    return isBlind(index) || !outcome.unresolved.empty() ||
-                   !llvm::all_of(outcome.missingLibraries, isSystemLibrary)
+    return isBlind(index) || !outcome.unresolved.empty() || !outcome.missingLibraries.empty() ||
+                   modules[index].list.isAheadOfImage
                ? LinkStatus::Unknown
                : LinkStatus::Links;
   }
@@ -128,7 +133,7 @@ private:
         continue;
       }
       explained.insert(target);
-      bool isMended = repairs && fault.repair && !dll.list.isGenerated;
+      bool isMended = repairs && fault.repair && dll.list.isEditable();
       (isMended ? link.repairs : diagnostics.findings).push_back(std::move(fault));
     }
     for (const std::string &name : stale)
@@ -149,7 +154,7 @@ private:
         exported != exportedToday.end()) {
       const Module &dll = modules[*route.exporter];
       route.evidence.exported = {.inList = true,
-                                 .isDataInOtherList = !dll.list.feedsLink || dll.list.isGenerated,
+                                 .isDataInOtherList = !dll.list.feedsLink || !dll.list.isEditable(),
                                  .kind = exported->second,
                                  .importKind = exported->second,
                                  .file = dll.name};

@@ -28,6 +28,8 @@ struct BuildDiagnosis {
   std::vector<DiagnosedLink> links;
   /// Sorted by name. A name occurs again only where another link needs another cure for it.
   std::vector<Resolution> symbols;
+  /// What the edits do besides their cure.
+  Diagnostics sideEffects;
 };
 
 /// `repairs` also corrects the entries that the lists have already.

@@ -3,6 +3,7 @@
 #include "buildtree/bazel_tree.h"
 #include "diagnose/undefined_symbols.h"
 #include "link/implied_names.h"
+#include "support/path.h"
 #include "symbol/ownership.h"
 
 namespace defsmith {
@@ -98,7 +99,7 @@ private:
     for (Evidence &known : evidence) {
       if (!known.outside)
         continue;
-      if (auto sibling = use.project.siblingDlls.find(known.outside->object.file);
+      if (auto sibling = use.project.siblingDlls.find(pathKey(known.outside->object.file));
           sibling != use.project.siblingDlls.end())
         known.module = sibling->second;
       auto [label, isNew] = labels.try_emplace(known.outside->object.file);

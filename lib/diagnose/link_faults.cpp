@@ -1,7 +1,7 @@
 #include "diagnose/link_faults.h"
 
 #include "diagnose/export_limit.h"
-#include "symbol/c_runtime.h"
+#include "link/link_options.h"
 #include "symbol/demangle.h"
 
 namespace defsmith {
@@ -40,6 +40,41 @@ void addMismatches(const Module &module, const LinkOutcome &outcome, std::vector
     faults.push_back({FindingId::MachineMismatch,
                       {Msg::InputOfOtherMachine, objects.fileOf(*other).path,
                        machineName(objects.fileOf(*other).machine), machineName(module.machine)}});
+}
+
+// A delayed import is a call that loads the DLL, and reading a variable makes no call.
+std::vector<std::string> delayedVariables(const BuildModel &build, size_t index) {
+  const Module &module = build.project.modules[index];
+  const LinkOutcome &outcome = build.links[index].outcome;
+  std::set<std::string> libraries;
+  for (const std::string &delayed :
+       readLinkOptions(module.link->arguments, module.machine).delayedDlls)
+    for (size_t provider : build.links[index].providers)
+      if (const Module &dll = build.project.modules[provider]; isSameModule(dll.name, delayed))
+        libraries.insert(dll.outputs.importLibrary);
+  std::vector<std::string> names;
+  for (ObjectId id : outcome.linked)
+    if (const InputFile &file = outcome.files[id.file]; libraries.contains(file.path))
+      if (ArrayRef<Definition> offered = file.archive->objects[id.member].definitions;
+          offered.size() == 1)
+        names.push_back(offered.front().name.str());
+  return names;
+}
+
+void addRefusals(const BuildModel &build, size_t index, std::vector<Finding> &faults) {
+  const LinkOutcome &outcome = build.links[index].outcome;
+  auto add = [&](FindingId id, Msg message, std::vector<std::string> names) {
+    for (std::string &name : names) {
+      StringRef plain = name;
+      consumeImportPrefix(plain);
+      name = qualifiedName(plain, build.project.modules[index].machine);
+    }
+    if (!names.empty())
+      faults.push_back({.id = id, .message = {message, names}, .severity = Severity::Error});
+  };
+  add(FindingId::RefusedImport, Msg::LocalImportIsError, outcome.refusedImports);
+  add(FindingId::RefusedImport, Msg::VariableIsDelayed, delayedVariables(build, index));
+  add(FindingId::WeakDefinition, Msg::AliasOfWeakDefinition, outcome.refusedAliases);
 }
 
 std::optional<Finding> checkExportCount(const Module &module, const LinkOutcome &outcome) {
@@ -86,6 +121,7 @@ std::vector<Finding> faultsOfLink(const BuildModel &build, size_t index) {
   std::vector<Finding> faults;
   addDuplicates(module, outcome, faults);
   addMismatches(module, outcome, faults);
+  addRefusals(build, index, faults);
   if (!module.link->filesNotFound.empty())
     faults.push_back(
         {FindingId::MissingInput, {Msg::InputsDoNotExist, module.link->filesNotFound}});
@@ -116,12 +152,12 @@ void reportLinkFaults(const BuildModel &build, Diagnostics &diagnostics) {
                                              ? checkExportCount(module, outcome)
                                              : std::nullopt)
       diagnostics.add(std::move(*warning));
-    std::vector<std::string> missing = outcome.missingLibraries;
-    ArrayRef<std::string> all = missing;
-    size_t systemCount =
-        std::stable_partition(missing.begin(), missing.end(), isSystemLibrary) - missing.begin();
-    ofSystem.add(module, all.take_front(systemCount));
-    ofOthers.add(module, all.drop_front(systemCount));
+    ofSystem.add(module, outcome.assumedLibraries);
+    ofOthers.add(module, outcome.missingLibraries);
+    if (module.list.isAheadOfImage)
+      diagnostics.add({.id = FindingId::UnwiredList,
+                       .message = {Msg::ListIsNotTracked, module.name},
+                       .file = module.list.path});
     if (outcome.hasOpaqueObjects)
       opaque.links.push_back(module.name);
   }

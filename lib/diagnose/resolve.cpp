@@ -163,9 +163,11 @@ private:
                         {Msg::DefinedAsCodeAndData, object, evidence.conflict->text()});
     if (result.kind == SymbolKind::Unknown && need.hasDirectReference())
       return giveShared(Verdict::Unverified, {Msg::KindIsUnknown, object});
-    if (dll.list.isGenerated) {
+    if (!dll.list.isEditable()) {
       result.needsUserAction = true;
-      return giveShared(Verdict::AddExport, {Msg::ListIsGenerated, dll.name, dll.list.path});
+      return giveShared(Verdict::AddExport,
+                        {dll.list.isGenerated ? Msg::ListIsGenerated : Msg::ListHasOtherUser,
+                         dll.name, dll.list.path, dll.list.otherUser});
     }
     result.needsEntry = true;
     if (isReadDirectly())

@@ -27,10 +27,15 @@ Error readList(ExportListFile &list) {
   return Error::success();
 }
 
-// An in-source build shows no difference between its own files and the user's.
+// Among the sources, only a rule that writes it or a template beside it shows that a list is made.
 bool isOutputOf(const Build &build, StringRef path) {
-  return !build.folder.empty() && isWithin(build.folder, path) &&
-         !isWithin(build.folder, build.sourceFolder);
+  auto isInside = [&](StringRef other) {
+    return isWithin(build.folder, other) || isWithin(realPath(build.folder), realPath(other));
+  };
+  return (!build.folder.empty() && isInside(path) && !isInside(build.sourceFolder)) ||
+         build.generatedFiles.contains(pathKey(path)) ||
+         build.configurationInputs.contains(fileNameOf(path) + ".in") ||
+         build.configurationInputs.contains(fileNameOf(path) + ".cmake");
 }
 
 class ListFinder {
@@ -47,6 +52,8 @@ public:
       return proposeList();
     list = {.path = tidied(own), .feedsLink = true, .isGenerated = isOutputOf(build, own)};
     TRY(readList(list));
+    list.isAheadOfImage = step.ignoresListChanges && pathExists(module.outputs.image) &&
+                          isNewer(list.path, module.outputs.image);
     if (!list.bytes)
       (list.isGenerated ? module.unbuiltInputs : module.link->filesNotFound).push_back(list.path);
     return Error::success();
@@ -95,11 +102,19 @@ private:
     std::string opening =
         fmt::format("; defsmith export list, format 1, for {}", machineName(module.machine));
     std::string machine = machineName(module.machine).lower();
-    for (const std::string &suffix : {std::string(), "." + machine, ".defsmith." + machine}) {
+    for (unsigned tries = 0;; ++tries) {
+      std::string suffix = tries == 0   ? ""
+                           : tries == 1 ? "." + machine
+                                        : fmt::format(".{}.{}", machine, tries);
       list.path = tidied(joinPath(folder, stem + suffix + ".def"));
       TRY_SET(std::optional<std::string> bytes, readIfPresent(list.path));
       std::string text =
           llvm::expectedToOptional(decodeText(bytes.value_or(""))).value_or(Text()).content;
+      bool isAnothers = llvm::any_of(project.modules, [&](const Module &other) {
+        return &other != &module && other.list.path == list.path;
+      });
+      if (isAnothers)
+        continue;
       if (!bytes || StringRef(text).split('\n').first.rtrim() == opening)
         break;
     }

@@ -53,8 +53,9 @@ public:
 
   Expected<Project> finish(const BuildSources &sources, const BuildChoice &choice, bool relinks) {
     project.logs = sources.logs;
+    claimImportLibraries();
     for (size_t i : llvm::seq(modules.size()))
-      TRY(findInputsOf(i));
+      findInputsOf(i);
     TRY(select(choice));
     TRY(openFiles());
     for (auto [module, origin] : llvm::zip(modules, origins)) {
@@ -66,6 +67,7 @@ public:
       if (relinks && module.kind == ModuleKind::Dll)
         module.outputs.previous = llvm::expectedToOptional(readImageFile(module.outputs.image));
     }
+    markSharedLists();
     TRY(recoverLoggedNames(project.logs, llvm::to_vector<0>(llvm::make_second_range(files)),
                            modules.front().machine));
     takeLoggedSymbols(sources);
@@ -87,9 +89,6 @@ private:
     module.outputs = {command.output, command.importLibrary};
     if (step.kind == ModuleKind::Dll && command.importLibrary.empty())
       module.outputs.importLibrary = withExtension(command.output, "lib");
-    // CMake names one for every program, though few export anything.
-    if (step.kind != ModuleKind::StaticLibrary && !module.outputs.importLibrary.empty())
-      writers.try_emplace(pathKey(module.outputs.importLibrary), modules.size());
     module.target = {.label = step.target,
                      .configuration = build.configuration,
                      .command = build.compile,
@@ -98,12 +97,36 @@ private:
     origins.push_back({&build, &step});
   }
 
+  // CMake names an import library for every program, though few write one. kit.lib beside kit.exe
+  // may then be a static library or a DLL's, so programs come last.
+  void claimImportLibraries() {
+    for (ModuleKind kind : {ModuleKind::Dll, ModuleKind::Program})
+      for (auto [index, module] : llvm::enumerate(modules))
+        if (std::string &path = module.outputs.importLibrary;
+            module.kind == kind && !path.empty() &&
+            !writers.try_emplace(pathKey(path), index).second)
+          path.clear();
+  }
+
+  void markSharedLists() {
+    std::map<std::string, Module *> firstUsers;
+    for (Module &module : modules) {
+      if (!module.list.feedsLink)
+        continue;
+      Module *first = firstUsers.try_emplace(realPath(module.list.path), &module).first->second;
+      if (first != &module) {
+        first->list.otherUser = module.name;
+        module.list.otherUser = first->name;
+      }
+    }
+  }
+
   Module *writerOf(StringRef path) {
     auto writer = writers.find(pathKey(path));
     return writer == writers.end() ? nullptr : &modules[writer->second];
   }
 
-  Error findInputsOf(size_t i) {
+  void findInputsOf(size_t i) {
     Module &module = modules[i];
     LinkCommand &link = *module.link;
     const Build &build = *origins[i].build;
@@ -113,7 +136,7 @@ private:
     auto [installed, isNew] = installedFolders.try_emplace(link.machine);
     if (isNew)
       installed->second = visualStudioLibraryFolders(link.machine);
-    TRY(findInputs(link, [&](StringRef path) { return writerOf(path); }, installed->second));
+    findInputs(link, [&](StringRef path) { return writerOf(path); }, installed->second);
 
     for (const LinkInput &input : link.inputs)
       if (build.staleObjects.contains(pathKey(input.path)))
@@ -127,7 +150,6 @@ private:
         module.unbuiltInputs.push_back(shortPath(absolutePath(path)));
       return isUnbuilt;
     });
-    return Error::success();
   }
 
   void selectWithInputs(Module &module) {

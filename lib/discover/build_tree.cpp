@@ -171,6 +171,20 @@ private:
     return Error::success();
   }
 
+  Error findSiblingDlls() {
+    TRY_SET(std::vector<BazelDll> dlls,
+            findBazelDlls({tree->workspace, tree->executionRoot, bazelDll->configuration}));
+    for (const BazelDll &other : dlls) {
+      if (other.argumentFile.empty() || isSameFile(other.argumentFile, bazelDll->argumentFile))
+        continue;
+      // The file may be left from a target that is gone.
+      if (auto link = llvm::expectedToOptional(readBazelLink(*tree, other, {})))
+        for (const LinkInput &input : link->inputs)
+          discovery.project.siblingDlls[pathKey(input.path)] = fileNameOf(other.path);
+    }
+    return Error::success();
+  }
+
   Error useLink() {
     TRY_SET(dll.link, readBazelLink(*tree, *bazelDll, request.bazel.flags));
     if (bazelDll->argumentFile.empty())
@@ -179,6 +193,9 @@ private:
       discovery.diagnostics.note(Msg::LinkLacksOptions, fileNameOf(bazelDll->path));
     if (intent.searchesBuildTree)
       request.unlinked.push_back(outputFolder(*tree, bazelDll->configuration));
+    // TensorFlow's DLLs are alternatives, which are meant to hold the same code.
+    if (intent.searchesBuildTree && !checkout)
+      TRY(findSiblingDlls());
     dll.target = {bazelDll->label.text(), bazelDll->configuration,
                   placeForDependency(*tree, bazelDll->label)};
     if (!tree->workspace.empty())

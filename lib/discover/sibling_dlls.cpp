@@ -70,10 +70,11 @@ void moveSiblings(FileSet &set, const Owners &owners, StringRef own, Project &pr
   std::vector<InputFile> moved;
   std::erase_if(set.files, [&](const InputFile &file) {
     auto found = owners.find(pathKey(file.path));
-    if (!file.isLooseObject() || file.folder.empty() || found == owners.end() ||
+    if ((!file.isLooseObject() && set.role != Role::Unlinked) ||
+        file.contents != Contents::Objects || file.folder.empty() || found == owners.end() ||
         llvm::any_of(found->second, [&](StringRef dll) { return isSameModule(dll, own); }))
       return false;
-    siblings.insert(project.siblingDlls[file.path] = *found->second.begin());
+    siblings.insert(project.siblingDlls[pathKey(file.path)] = *found->second.begin());
     moved.push_back(file);
     return true;
   });

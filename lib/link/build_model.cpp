@@ -16,18 +16,16 @@ bool offerTheSame(ArrayRef<Export> first, ArrayRef<Export> second) {
 BuildModel::BuildModel(const Project &project)
     : project(project), links(project.modules.size()), entries(links.size()) {
   for (auto [index, module] : llvm::enumerate(project.modules)) {
-    if (module.kind == ModuleKind::StaticLibrary)
+    // A #pragma may name one that is out of date, or yet to be made.
+    if (module.kind == ModuleKind::StaticLibrary) {
+      for (const InputFile &file : module.inputs.files)
+        model.substitute(file);
       continue;
+    }
     setList(index, module.list.feedsLink ? module.list.content : ExportList());
-    if (const std::string &path = module.outputs.importLibrary;
-        !path.empty() && exporters.try_emplace(pathKey(path), index).second)
+    if (const std::string &path = module.outputs.importLibrary; !path.empty()) {
+      exporters[pathKey(path)] = index;
       model.substitute(importLibraryOf(path, {}));
-  }
-  // A static library of the same name as a program, such as kit.lib beside kit.exe, is no import.
-  for (const Module &module : project.modules) {
-    if (module.kind == ModuleKind::StaticLibrary && !module.inputs.files.empty()) {
-      exporters.erase(pathKey(module.outputs.image));
-      model.substitute(module.inputs.files.front());
     }
   }
 }
@@ -71,9 +69,7 @@ Error BuildModel::modelLink(size_t index) {
   }
   findProviders(index);
 
-  auto exporter = exporters.find(pathKey(module.outputs.importLibrary));
-  if (exporter == exporters.end() || exporter->second != index ||
-      offerTheSame(before, outcome.exports))
+  if (module.outputs.importLibrary.empty() || offerTheSame(before, outcome.exports))
     return Error::success();
   model.substitute(importLibraryOf(module.outputs.importLibrary, outcome.exports));
   for (auto [other, link] : llvm::enumerate(links))

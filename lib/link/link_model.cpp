@@ -19,7 +19,8 @@ public:
         options(readLinkOptions(this->job.arguments, machine)) {}
 
   Expected<LinkOutcome> run() {
-    missingLibraries = command.librariesNotFound;
+    for (const std::string &name : command.librariesNotFound)
+      (isDefaultLibrary(name) ? assumedLibraries : missingLibraries).push_back(name);
     addSettings(options, std::nullopt);
     TRY(addFiles(std::move(job.files)));
     for (const std::string &name : options.includes)
@@ -31,7 +32,7 @@ public:
 
     addListedExports();
     chooseEntryPoint();
-    if (options.delaysLoads)
+    if (!options.delayedDlls.empty())
       addRoot(machine == Machine::X86 ? "___delayLoadHelper2@8" : "__delayLoadHelper2");
     TRY(addRootsAndAliases());
     do {
@@ -39,6 +40,10 @@ public:
       TRY(addRootsAndAliases());
     } while (!queue.empty() || assumeStartUpCode());
 
+    if (options.refusesLocalImports)
+      for (const LinkSymbol &symbol : table.symbols)
+        if (!symbol.resolved() && table.isSatisfied(symbol))
+          refusedImports.push_back(symbol.name.str());
     collectUnresolved();
     collectExports();
     if (!options.forcesDuplicates && machine != Machine::Arm64EC)
@@ -90,7 +95,7 @@ private:
     std::optional<std::string> path = findLinkInput(
         command, name, [&](StringRef path) { return model.substitutes.contains(pathKey(path)); });
     if (!path) {
-      missingLibraries.push_back(name);
+      (isSystemLibrary(name) ? assumedLibraries : missingLibraries).push_back(name);
       return Error::success();
     }
     std::string key = pathKey(*path);
@@ -280,11 +285,9 @@ private:
     entryPoint = &addRoot(machine == Machine::X86 && !isMsvcMangled(name) ? "_" + name : name);
   }
 
-  bool lacksSystemLibrary() const { return llvm::any_of(missingLibraries, isSystemLibrary); }
-
   // The runtime's entry point, where its library is absent, is known to call the main function.
   bool assumeStartUpCode() {
-    if (!entryPoint || entryPoint->resolved() || !lacksSystemLibrary())
+    if (!entryPoint || entryPoint->resolved() || assumedLibraries.empty())
       return false;
     auto [function, rest] = listSpelling(entryPoint->name, machine).split("CRTStartup");
     if (function == listSpelling(entryPoint->name, machine))
@@ -354,18 +357,33 @@ private:
     for (const ExportDirective &entry :
          llvm::concat<ExportDirective>(options.exports, exportDirectives))
       exported.insert(entry.target);
-    bool assumesNames = lacksSystemLibrary();
     for (LinkSymbol &symbol : table.symbols) {
       if (table.isSatisfied(symbol) || isLinkerDefined(symbol.name, machine))
         continue;
       auto found = alternateNames.find(symbol.name.str());
       std::string alternate = found == alternateNames.end() ? "" : found->second;
-      if (assumesNames && &symbol != entryPoint &&
+      if (!assumedLibraries.empty() && &symbol != entryPoint &&
           (isWellKnown(symbol.name) || (!alternate.empty() && isWellKnown(alternate))))
         continue;
       unresolved.push_back({symbol.name.str(), std::move(symbol.referrers), alternate,
                             exported.contains(symbol.name), &symbol == entryPoint});
     }
+  }
+
+  // The import library has the symbol that an entry was bound to, with any alias put into it.
+  // lld-link does that for a weak definition too: see weakNameOfBody.
+  std::string importNameOf(const ExportDirective &entry) {
+    const LinkSymbol *target = table.find(entry.target);
+    const LinkSymbol *bound = target ? target->resolved() : nullptr;
+    if (!bound || bound == target || entry.isPrivate ||
+        (command.isMicrosofts() && undecoratedFunction(bound->name, machine).empty()))
+      return entry.name;
+    if (entry.name == entry.target)
+      return bound->name.str();
+    auto [before, after] = bound->name.split(listSpelling(entry.target, machine));
+    if (before == bound->name)
+      refusedAliases.push_back(entry.name);
+    return (before + listSpelling(entry.name, machine) + after).str();
   }
 
   // A list or an option wins over a dllexport of the same name.
@@ -375,13 +393,9 @@ private:
          llvm::enumerate(llvm::concat<ExportDirective>(options.exports, exportDirectives))) {
       if (!names.insert(entry.name).second)
         continue;
-      // The import library names the symbol that the entry was bound to. See weakNameOfBody.
-      const LinkSymbol *symbol = i < options.exports.size() ? table.find(entry.name) : nullptr;
-      const LinkSymbol *bound = symbol && entry.target == entry.name ? symbol->resolved() : nullptr;
-      if (bound && command.isMicrosofts() && undecoratedFunction(bound->name, machine).empty())
-        bound = nullptr;
+      std::string symbol = i < options.exports.size() ? importNameOf(entry) : entry.name;
       exports.push_back({.name = listSpelling(entry.name, machine).str(),
-                         .symbol = bound ? bound->name.str() : entry.name,
+                         .symbol = std::move(symbol),
                          .kind = entry.isData ? SymbolKind::Data : SymbolKind::Code,
                          .isPrivate = entry.isPrivate});
     }

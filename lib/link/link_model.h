@@ -52,9 +52,14 @@ struct LinkOutcome {
   std::vector<SettingMismatch> mismatches;
   /// Each has the name that consumers link against as its `symbol`.
   std::vector<Export> exports;
-  /// The libraries that the link asks for, and that were not found. Those of the runtime and the
-  /// SDK are assumed to offer their well-known names, which are then not among `unresolved`.
+  /// The libraries that the link asks for, and that were not found. The default ones of the runtime
+  /// and the SDK are assumed to offer their well-known names, which are not among `unresolved`.
+  std::vector<std::string> assumedLibraries;
   std::vector<std::string> missingLibraries;
+  /// Under /WX: the names that are declared dllimport, and that the link itself defines.
+  std::vector<std::string> refusedImports;
+  /// The aliases in its list that lld-link cannot name, since their targets are weak definitions.
+  std::vector<std::string> refusedAliases;
   /// It takes a /GL object, whose symbols cannot be read.
   bool hasOpaqueObjects = false;
 

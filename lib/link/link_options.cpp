@@ -8,6 +8,7 @@ namespace defsmith {
 LinkOptions readLinkOptions(ArrayRef<std::string> arguments, Machine machine) {
   LinkOptions options;
   bool hasOptions = false;
+  bool ignoresLocalImports = false;
   for (const std::string &argument : arguments) {
     std::optional<LinkerOption> option = asLinkerOption(argument);
     if (!option)
@@ -16,13 +17,18 @@ LinkOptions readLinkOptions(ArrayRef<std::string> arguments, Machine machine) {
     addDirective(argument, options);
     const auto &[name, value] = *option;
     options.isDll |= name == "dll";
-    options.delaysLoads |= name == "delayload";
+    if (name == "delayload")
+      options.delayedDlls.push_back(value.str());
+    if (name == "wx")
+      options.refusesLocalImports = value.empty();
+    ignoresLocalImports |= name == "ignore" && value.contains("4217");
     options.ignoresDefaultLibraries |= name == "nodefaultlib" && value.empty();
     options.forcesUnresolved |= name == "force" && !value.equals_insensitive("multiple") &&
                                 !value.equals_insensitive("multipleres");
     options.forcesDuplicates |=
         name == "force" && (value.empty() || value.equals_insensitive("multiple"));
   }
+  options.refusesLocalImports &= !ignoresLocalImports;
   options.hasEntryPoint = hasOptions && !hasLinkerOption(arguments, "noentry");
   // On the command line, unlike in an object, /EXPORT takes a list's spelling.
   for (ExportDirective &option : options.exports) {

@@ -14,7 +14,9 @@ struct LinkOptions : Directives {
   bool ignoresDefaultLibraries = false;
   bool forcesUnresolved = false;
   bool forcesDuplicates = false;
-  bool delaysLoads = false;
+  /// /WX makes an error of the warning LNK4217.
+  bool refusesLocalImports = false;
+  std::vector<std::string> delayedDlls;
 };
 
 /// The exports get their names as objects spell them.

@@ -13,6 +13,7 @@ enum class FindingId {
   MissingInput,
   UnwiredList,
   DuplicateSymbol,
+  RefusedImport,
   UnexplainedFailure,
   WeakDefinition,
   RelinkFailed,

@@ -46,6 +46,10 @@ struct ExportListFile {
   bool feedsLink = false;
   /// The build writes it, so an edit would not last.
   bool isGenerated = false;
+  /// It has changed since the DLL was linked, and the build will not link again for that.
+  bool isAheadOfImage = false;
+  /// Another module of the build that links with it, and that a new entry could break.
+  std::string otherUser;
   /// The build is known not to link with this list.
   bool isUnusedByBuild = false;
   /// It came with the library, whose own modules rely on its entries as they are.
@@ -57,6 +61,8 @@ struct ExportListFile {
   /// edit, there is only the advice.
   std::vector<BuildFileEdit> wiring;
   Message howToWire;
+
+  bool isEditable() const { return !isGenerated && otherUser.empty(); }
 };
 
 /// Where a module's link writes. The files need not exist.
@@ -151,7 +157,7 @@ struct Project {
   std::vector<LinkLog> logs;
   bool isWholeBuild = false;
   bool isTensorFlow = false;
-  /// For each of `unlinked` that another DLL is linked from, by its path: that DLL.
+  /// For each of `unlinked` that another DLL is linked from, by its pathKey: that DLL.
   std::map<std::string, std::string> siblingDlls;
   /// These bring the build folders up to date with edited build files.
   std::vector<Command> regenerations;

@@ -41,6 +41,10 @@ public:
 private:
   size_t limit(size_t shown) const { return options.isVerbose ? SIZE_MAX : shown; }
 
+  bool hasFinding(FindingId id) const {
+    return std::ranges::count(report.findings, id, &ReportedFinding::id) > 0;
+  }
+
   void listLinks() {
     size_t added = 0;
     for (auto [module, state, link] : llvm::zip(modules, result.links, result.build->links)) {
@@ -70,9 +74,9 @@ private:
     if (std::vector<std::string> lists = pathsOf(result.plan.lists); !lists.empty())
       report.outcome.push_back(fmt::format("Wrote {}.", firstFew(lists, limit(4))));
     if (std::vector<std::string> files = pathsOf(result.plan.buildFiles); !files.empty())
-      report.outcome.push_back(fmt::format("Edited {}, so that the build links with {}.",
-                                           firstFew(files, limit(4)),
-                                           result.plan.lists.size() == 1 ? "it" : "them"));
+      report.outcome.push_back(fmt::format(
+          "Edited {}{}.", firstFew(files, limit(4)),
+          hasFinding(FindingId::UnwiredList) ? "" : ", so that the build links with the exports"));
   }
 
   void reportRelinked() {
@@ -106,22 +110,24 @@ private:
   }
 
   std::string successInWords() const {
-    bool isOne = report.links.size() == 1;
-    if (unproven.empty())
-      return isOne ? "The link succeeds."
-                   : fmt::format("All {} succeed.", counted(report.links.size(), "link"));
-    if (std::ranges::count(report.findings, FindingId::UnexplainedFailure, &ReportedFinding::id) >
-        0)
+    if (!unproven.empty() && hasFinding(FindingId::UnexplainedFailure))
       return "The files show nothing more that would fail a link.";
-    return isOne ? "The link will succeed."
-                 : fmt::format("All {} will succeed.", counted(report.links.size(), "link"));
+    size_t count = report.links.size();
+    return fmt::format("{} {}.",
+                       count == 1   ? "The link"
+                       : count == 2 ? "Both links"
+                                    : "All " + counted(count, "link"),
+                       !unproven.empty() ? "will succeed"
+                       : count == 1      ? "succeeds"
+                                         : "succeed");
   }
 
   void reportOutcome() {
     const std::vector<std::string> &failing = byStatus[LinkStatus::Fails];
     const std::vector<std::string> &unknown = byStatus[LinkStatus::Unknown];
-    std::string still = result.applied && !result.applied->written.empty() ? "still " : "";
-    reportLinksThat(failing, still + "fails", still + "fail");
+    bool hasEdited = result.applied && !result.applied->written.empty();
+    reportLinksThat(failing, hasEdited ? "fails after that" : "fails",
+                    hasEdited ? "fail after that" : "fail");
     reportLinksThat(unknown, "cannot be checked", "cannot be checked");
     if (failing.empty() && unknown.empty())
       report.outcome.push_back(successInWords());
@@ -150,7 +156,7 @@ private:
     for (ReportedSymbol &symbol : report.symbols) {
       const Resolution &resolution = symbol.resolution;
       if (resolution.verdict == verdict && !resolution.evidence.module.empty() &&
-          resolution.reason.id != Msg::ListIsGenerated) {
+          (resolution.needsEntry || verdict != Verdict::AddExport)) {
         byDll[resolution.evidence.module].push_back(&resolution);
         symbol.isInGroup = true;
       }

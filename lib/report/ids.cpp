@@ -17,6 +17,8 @@ ArrayRef<FindingType> findingTypes() {
        "The build does not link with an export list."},
       {DuplicateSymbol, "duplicate-symbol", Severity::Error,
        "Two objects of a link define one name."},
+      {RefusedImport, "refused-import", Severity::Error,
+       "An option of a link forbids one of its imports."},
       {UnexplainedFailure, "unexplained-failure", Severity::Error,
        "A log has errors that the build's files do not account for."},
       {WeakDefinition, "weak-definition", Severity::Warning,

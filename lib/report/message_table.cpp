@@ -123,6 +123,9 @@ constexpr Wording table[] = {
     {RegenerationFailed, "`{}` failed, so the edits are not verified: {}"},
     {ListIsNotWired,
      "The build does not link {} with this list, so its next link drops these exports."},
+    {ListIsNotTracked, "The build does not link {} again when this list changes, as it now has.",
+     "Run again with --relink. For a lasting cure, make the list an input of the link, such as a "
+     "source of the target."},
     {WireByOption, "", "Add /DEF:{} to the link of {}."},
     {WireInMeson, "",
      "Add vs_module_defs: meson.project_source_root() / '{}' to the target that makes {}."},
@@ -133,7 +136,8 @@ constexpr Wording table[] = {
     {InputsAreUnbuilt, "The build has yet to make {1}, which {0} cannot be checked without.",
      "Run {2}, and then defsmith again."},
     {InputsAreGone, "Files that the link of {} names are not here: {}.",
-     "Link again so that they stay, and give that log. Cargo needs --verbose and -C save-temps."},
+     "Link again so that they stay, and give that log. For Cargo, that is `cargo rustc -- "
+     "--verbose -C save-temps`."},
     {InputsDoNotExist,
      "Its link names files that do not exist, and that the build does not make: {}.",
      "Supply them, or correct their paths in the build files."},
@@ -146,6 +150,26 @@ constexpr Wording table[] = {
                              "assumed to offer their well-known names: {}."},
     {LinksHaveLtcgCode, "Objects compiled with /GL, which only link.exe reads in full, are in {}.",
      "Run again with --relink to have the linker say, or build without /GL."},
+    {LocalImportIsError,
+     "The link itself defines {}, declared dllimport, and /WX makes that warning an error.",
+     "Compile without dllimport on the declaration, or add /IGNORE:4217."},
+    {VariableIsDelayed,
+     "The link imports a variable from a DLL that it loads late, which cannot work: {}.",
+     "Reach it through a function of the DLL, or take that DLL out of /DELAYLOAD."},
+    {AliasOfWeakDefinition,
+     "lld-link cannot export a weak definition under another name, as the list asks for {}.",
+     "Remove the weak attribute, or the alias."},
+    {EntriesFailDll,
+     "{} links without the new entries. They bring in {}, and with that its link fails.",
+     "Cure the rest of this report before the next build."},
+    {ExportsReplaceMember,
+     "With the new exports, {} takes from a DLL what it took from {}, which is other code of the "
+     "same name.",
+     "If the static library's is meant, put that first on the link line, or rename one of the "
+     "two."},
+    {EntriesAreInline, "Defined only inline or by a template: {}. A configuration that inlines "
+                       "every call has no such definition, and its link would fail on the entry. "
+                       "Move any that is not an explicit instantiation out of line."},
     {DefinedTwice, "{} and {} both define {}.",
      "Remove one definition, or take one of the two out of the link."},
     {SettingsDiffer, "{1} has {2} for {0}, and {3} has {4}.",
@@ -314,6 +338,9 @@ constexpr Wording table[] = {
      "X_STATIC."},
     {ListIsGenerated, "{} defines it, and the build generates that DLL's list, {}.",
      "Add it to what that list is generated from, or mark it dllexport."},
+    {ListHasOtherUser,
+     "{} defines it, but shares its list, {}, with {}, which a new entry could break.",
+     "Give {0} a list of its own, and run again."},
     {NoEntryPoint, "It is where the link starts, and nothing in the link defines it.",
      "Define main, WinMain or the /ENTRY function, and link the runtime; a DLL without one takes "
      "/NOENTRY."},

@@ -122,15 +122,21 @@ bool isCommonSystemFunction(StringRef identifier) {
   return names.contains(identifier) || beforeWindowsMacros(identifier) != identifier;
 }
 
-bool isSystemLibrary(StringRef name) {
+bool isDefaultLibrary(StringRef name) {
   static const llvm::DenseSet<StringRef> names = wordsOf(
-      "advapi32 bcrypt comctl32 comdlg32 crypt32 dbghelp delayimp gdi32 iphlpapi kernel32 libcmt "
-      "libcmtd libcpmt libcpmtd msvcprt msvcprtd msvcrt msvcrtd ntdll odbc32 odbccp32 oldnames "
-      "ole32 "
-      "oleaut32 psapi secur32 shell32 shlwapi ucrt ucrtd user32 userenv uuid vcruntime vcruntimed "
-      "version winmm winspool ws2_32");
+      "advapi32 comdlg32 gdi32 kernel32 libcmt libcmtd libcpmt libcpmtd msvcprt msvcprtd "
+      "msvcrt msvcrtd odbc32 odbccp32 oldnames ole32 oleaut32 shell32 ucrt ucrtd user32 uuid "
+      "vcruntime vcruntimed winspool");
   name.consume_back_insensitive(".lib");
   return names.contains(name.lower());
+}
+
+bool isSystemLibrary(StringRef name) {
+  static const llvm::DenseSet<StringRef> others = wordsOf(
+      "bcrypt comctl32 crypt32 dbghelp delayimp iphlpapi ntdll psapi secur32 shlwapi userenv "
+      "version winmm ws2_32");
+  name.consume_back_insensitive(".lib");
+  return isDefaultLibrary(name) || others.contains(name.lower());
 }
 
 bool isGlobalCxxRuntimeName(StringRef identifier) {

@@ -19,6 +19,9 @@ bool isCommonSystemFunction(StringRef identifier);
 bool isGlobalCxxRuntimeName(StringRef identifier);
 
 /// A library of the runtime, or one of the Windows SDK's that builds link by default.
+bool isDefaultLibrary(StringRef name);
+
+/// One of those, or another of the SDK's that many programs use.
 bool isSystemLibrary(StringRef name);
 
 /// A function of <math.h>, which <cmath> overloads at global scope.

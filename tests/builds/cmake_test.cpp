@@ -207,6 +207,33 @@ TEST_F(CMake, BadInputIsRefusedWithTheCause) {
   EXPECT_TRUE(exitsWith(0, defsmith({"fix", "--apply"})));
 }
 
+TEST_F(CMake, ACopiedProjectDoesNotLeadToEditsInTheFirst) {
+  failToBuild();
+  mustSucceed(shell("cp -a build copy"));
+  expectRefusal({"fix", "copy", "--apply"}, "has been copied or moved");
+}
+
+TEST_F(CMake, ANewSourceOrALostHeaderIsNoticed) {
+  append("CMakeLists.txt", "file(GLOB more CONFIGURE_DEPENDS top/more*.cpp)\n"
+                           "target_sources(top PRIVATE ${more})\n");
+  failToBuild();
+  mustSucceed(defsmith({"fix", "--apply"}));
+  write("top/more.cpp", "");
+  expectRefusal({"fix"}, "what a file(GLOB) matches has changed");
+  mustSucceed(ninja());
+  mustSucceed(shell("defsmith fix && rm top/top.h"));
+  EXPECT_TRUE(exitsWith(1, defsmith({"fix"})));
+}
+
+TEST_F(CMake, TheWiringWorksWhereOnlyASubfolderHasACompiler) {
+  mustSucceed(shell("mkdir inner && mv CMakeLists.txt base middle top programs inner"));
+  write("CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.21)\nproject(outer NONE)\nadd_subdirectory(inner)\n");
+  failToBuild();
+  mustSucceed(defsmith({"fix", "--apply"}));
+  mustSucceed(ninja());
+}
+
 TEST_F(CMake, OfSeveralConfigurationsTheBuiltOneIsTaken) {
   mustSucceed(shell("sed -i /RUNTIME_OUTPUT/d base/CMakeLists.txt"));
   configure("build", {"-GNinja Multi-Config"});

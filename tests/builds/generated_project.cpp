@@ -36,8 +36,9 @@ public:
     std::string text = "rule run\n  command = $line\n";
     for (const auto &[output, command] :
          llvm::concat<GeneratedProject::Step>(project.archives, project.links))
-      text += fmt::format("build {}: run build.ninja\n  line = {}\n",
-                          llvm::join(llvm::split(output, ' '), "$ "), displayCommand(command));
+      text += fmt::format(
+          "build {}: run build.ninja {}\n  line = {}\n", llvm::join(llvm::split(output, ' '), "$ "),
+          output.ends_with(".dll") ? withExtension(output, "def") : "", displayCommand(command));
     workspace.write("build.ninja", text);
     return project;
   }

@@ -35,6 +35,12 @@ TEST_F(OtherSystems, BazelIsCuredByOneApplyAlsoAfterACleanAndByOneRelink) {
   EXPECT_EQ(report.values("links", "output").size(), 5U);
   EXPECT_EQ(read("BUILD.bazel"), original);
 
+  // With the options for one DLL, a static library of another is no dependency to add.
+  EXPECT_EQ(JsonReport(*this, {"fix", "--consumer", "bazel-bin/_objs/second", "--library", ".",
+                               "--target", "base.dll"})
+                .verdictOf("shift"),
+            "other-dll");
+
   mustSucceed(defsmith({"fix", "--apply"}));
   std::string wired = read("BUILD.bazel");
   EXPECT_EQ(StringRef(wired).count("win_def_file"), 3U);
@@ -45,6 +51,10 @@ TEST_F(OtherSystems, BazelIsCuredByOneApplyAlsoAfterACleanAndByOneRelink) {
   mustSucceed(bazel.run({"clean"}));
   mustSucceed(bazel.build({"//..."}));
   expectBazelProgramsRun();
+
+  append("top/top.cpp", "// Changed.\n");
+  EXPECT_THAT(JsonReport(*this, {"fix"}).values("links", "output", "status", "unknown"),
+              testing::Contains("bazel-bin/top.dll"));
 
   write("BUILD.bazel", original);
   mustSucceed(shell("rm *.def"));
@@ -150,7 +160,7 @@ TEST_F(OtherSystems, ACargoLogWhoseObjectsAreGoneStillGetsItsExports) {
       "cargo.log",
       "error: linking with `link.exe` failed: exit code: 1120\n  |\n"
       R"(  = note: "link.exe" "/NOLOGO" "C:\\Temp\\rustcA1\\symbols.o" "<6 object files omitted>" )"
-      R"("top.lib" "/LIBPATH:build" "/OUT:target\\debug\\deps\\app.exe" "/DEBUG")"
+      R"("<sysroot>\\lib/{libcore-*,libstd-*}.rlib" "top.lib" "/LIBPATH:build" "/OUT:target\\debug\\deps\\app.exe" "/DEBUG")"
       "\n  = note: app.0.rcgu.o : error LNK2019: unresolved external symbol "
       "__imp_?answer@top@@YAHXZ "
       "referenced in function main\n");

@@ -113,6 +113,8 @@ TEST_F(Routing, AMemberThatAnEntryBringsInMayFailTheDll) {
   EXPECT_TRUE(exitsWith(1, report.result));
   EXPECT_THAT(report.values("findings", "symbol", "id", "duplicate-symbol"),
               ElementsAre("?g@@YAHXZ"));
+  EXPECT_THAT(report.values("findings", "message", "id", "unlinkable-member"),
+              ElementsAre(HasSubstr("a.dll links without the new entries")));
   EXPECT_THAT(ninja().output, HasSubstr("duplicate symbol: int __cdecl g(void)"));
 }
 
@@ -120,9 +122,103 @@ TEST_F(Routing, AStaleEntryFailsItsDllUntilItIsRepaired) {
   write("a.def", "EXPORTS\n    gone\n");
   build({{"a", definesF}, {"b", ""}, {"app", callsF}},
         twoDlls + "target_sources(a PRIVATE a.def)\ntarget_link_libraries(app a)\n");
-  EXPECT_THAT(apply().values("findings", "line", "id", "stale-entry"), ElementsAre("2"));
+  EXPECT_THAT(apply().values("findings", "line", "id", "stale-entry"), ElementsAre("3"));
   mustSucceed(defsmith({"fix", "--apply", "--repair"}));
   EXPECT_TRUE(exitsWith(0, ninja()));
+}
+
+TEST_F(Routing, AListThatTwoDllsShareIsLeftAlone) {
+  write("both.def", "EXPORTS\n");
+  build({{"a", definesF}, {"b", ""}, {"app", callsF}},
+        twoDlls + "target_sources(a PRIVATE both.def)\ntarget_sources(b PRIVATE both.def)\n"
+                  "target_link_libraries(app a)\n");
+  EXPECT_THAT(apply().field("?f@", "reason"), HasSubstr("both.def, with b.dll"));
+  EXPECT_EQ(read("both.def"), "EXPORTS\n");
+}
+
+TEST_F(Routing, ALibraryMayHaveTheNameOfAProgram) {
+  build({{"s", definesF},
+         {"d", "int g() { return 1; }"},
+         {"app", "int f(), g(); extern \"C\" int start() { return f() + g(); }"}},
+        "add_executable(s app.cpp)\nadd_library(static STATIC s.cpp)\n"
+        "add_executable(d app.cpp)\nadd_library(shared SHARED d.cpp)\n"
+        "set_target_properties(static PROPERTIES OUTPUT_NAME s)\n"
+        "set_target_properties(shared PROPERTIES OUTPUT_NAME d)\n"
+        "target_link_libraries(s static shared)\ntarget_link_libraries(d static shared)\n");
+  mustSucceed(defsmith({"fix", "--relink"}));
+  EXPECT_TRUE(exitsWith(0, ninja()));
+}
+
+TEST_F(Routing, WithTheOptionsForOneDllABuildFolderShowsWhoseEachObjectIs) {
+  build({{"a", "int g() { return 0; }"}, {"b", callsF}, {"s", definesF}, {"app", callsF}},
+        twoDlls + "add_library(s STATIC s.cpp)\ntarget_link_libraries(b PRIVATE s)\n");
+  JsonReport report(*this, {"fix", "--consumer", "build/CMakeFiles/app.dir", "--library",
+                            "build/CMakeFiles/a.dir", "--search", "build"});
+  EXPECT_EQ(report.verdictOf("?f@"), "other-dll");
+  mustSucceed(shell("rm build/*.dll"));
+  expectRefusal(
+      {"fix", "--consumer", "build/CMakeFiles/app.dir", "--library", "build", "--def", "x.def"},
+      "several DLLs (a.dll, b.dll)");
+}
+
+TEST_F(Routing, AListThatIsOnlyALinkerFlagIsNotTakenForACureUntilTheRelink) {
+  write("a.def", "EXPORTS\n");
+  build({{"a", definesF}, {"b", ""}, {"app", callsF}},
+        twoDlls + "target_link_options(a PRIVATE /DEF:${CMAKE_SOURCE_DIR}/a.def)\n"
+                  "target_link_libraries(app a)\n");
+  mustSucceed(run({"cmake", "-S.", "-Bmake", "--toolchain", "toolchain.cmake"}));
+  run({"make", "-C", "make", "-k", "-i"});
+  for (std::string folder : {"build", "make"}) {
+    JsonReport report(*this, {"fix", folder, "--apply"});
+    EXPECT_TRUE(exitsWith(1, report.result));
+    EXPECT_THAT(report.findingIds(), ElementsAre("unwired-list"));
+    EXPECT_NE(run({"cmake", "--build", folder}).exitCode, 0);
+    mustSucceed(defsmith({"fix", folder, "--relink"}));
+    EXPECT_TRUE(exitsWith(0, run({"cmake", "--build", folder})));
+  }
+}
+
+TEST_F(Routing, AListThatIsGeneratedAmongTheSourcesIsLeftAlone) {
+  write("a.def.in", "EXPORTS\n");
+  build({{"a", definesF}, {"b", ""}, {"app", callsF}},
+        twoDlls + "configure_file(a.def.in ${CMAKE_SOURCE_DIR}/a.def)\n"
+                  "target_sources(a PRIVATE a.def)\ntarget_link_libraries(app a)\n");
+  EXPECT_TRUE(exitsWith(1, apply().result));
+  EXPECT_EQ(read("a.def"), "EXPORTS\n");
+}
+
+TEST_F(Routing, AnImportThatAnOptionForbidsFailsTheLink) {
+  build({{"a", "int v = 1;"},
+         {"b", ""},
+         {"f", definesF},
+         {"app", "__declspec(dllimport) int f(); __declspec(dllimport) extern int v;\n"
+                 "extern \"C\" void __delayLoadHelper2() {}\n"
+                 "extern \"C\" int start() { return f() + v; }"}},
+        twoDlls + "target_sources(app PRIVATE f.cpp)\ntarget_link_libraries(app a)\n");
+  mustSucceed(apply().result);
+  std::string plain = read("CMakeLists.txt");
+  for (auto [options, links] :
+       {std::pair("/WX", false), {"/delayload:a.dll", false}, {"/WX /ignore:4217", true}}) {
+    write("CMakeLists.txt", plain + fmt::format("target_link_options(app PRIVATE {})\n", options));
+    EXPECT_TRUE(exitsWith(!links, ninja())) << options;
+    EXPECT_EQ(apply().findingIds(), links ? Strings() : Strings{"refused-import"}) << options;
+  }
+}
+
+TEST_F(Routing, AnExportThatTakesAStaticLibrarysPlaceOrIsOnlyInlineIsTold) {
+  build({{"a", "inline int f() { return 1; } int g() { return f(); }"},
+         {"b", ""},
+         {"s", "int f() { return 2; }"},
+         {"app", callsF}},
+        twoDlls + "add_library(s STATIC s.cpp)\ntarget_link_libraries(app a)\n"
+                  "add_executable(other app.cpp)\ntarget_link_libraries(other a s)\n");
+  EXPECT_TRUE(exitsWith(2, runWindows({"build/other.exe"})));
+  JsonReport report = apply();
+  EXPECT_THAT(report.values("findings", "message", "id", "duplicate-symbol"),
+              ElementsAre(HasSubstr("other.exe takes from a DLL what it took from build/s.lib")));
+  EXPECT_THAT(report.result.output, HasSubstr("Defined only inline or by a template: f."));
+  mustSucceed(ninja());
+  EXPECT_TRUE(exitsWith(1, runWindows({"build/other.exe"})));
 }
 
 TEST_F(Routing, AnAbsentRuntimeOffersOnlyItsWellKnownNames) {
@@ -141,6 +237,10 @@ TEST_F(Routing, AnAbsentRuntimeOffersOnlyItsWellKnownNames) {
   JsonReport absent = judge("#pragma comment(lib, \"zlib\")\nint main(void) { return 0; }");
   EXPECT_TRUE(exitsWith(1, absent.result));
   EXPECT_THAT(absent.findingIds(), ElementsAre("missing-input"));
+  // The link names this one itself, and no build does so by default.
+  judge("int main(void) { return 0; }");
+  append("app.rsp", " ws2_32.lib");
+  EXPECT_TRUE(exitsWith(1, defsmith({"fix", "app.rsp"})));
 }
 
 TEST_F(Routing, ThousandsOfSymbolsInManyDllsFitAScreen) {

@@ -1,7 +1,8 @@
-// The link model against lld-link, on whole generated projects. DEFSMITH_SEEDS says how many, and
-// DEFSMITH_FIRST_SEED where to start.
+// The link model against lld-link, on MSVC's libraries and on whole generated projects.
+// DEFSMITH_SEEDS says how many of those, and DEFSMITH_FIRST_SEED where to start.
 
 #include "builds/generated_project.h"
+#include "buildtree/shell_line.h"
 #include "discover/build_project.h"
 #include "harness/json_report.h"
 #include "link/build_model.h"
@@ -113,6 +114,34 @@ TEST(Seeded, TheModelLeavesUnresolvedWhatLldLinkDoesAndExitZeroMeansThatAllLinks
     EXPECT_GT(tally.projectsThatLink, 0U);
     EXPECT_GT(tally.curedProjects, 0U);
     EXPECT_GT(tally.comparedSets, tally.links / 2);
+  }
+}
+
+TEST(RealLibraries, TheModelAgreesWithLldLinkOnWhatMsvcBuilt) {
+  REQUIRE_MATERIAL("babylon");
+  for (StringRef build : {"x64/Debug", "x86/Debug", "arm64/Debug"}) {
+    std::string folder = material("babylon/windows/libs/" + build.str());
+    Strings command{llvmTool("lld-link"),
+                    "/dll",
+                    "/noentry",
+                    "/nodefaultlib",
+                    "/out:kit.dll",
+                    "/machine:" + build.split('/').first.str(),
+                    "/wholearchive:" + folder + "/NativeEngine.lib"};
+    for (const std::string &name : namesInFolder(folder))
+      if (name.ends_with(".lib"))
+        command.push_back(joinPath(folder, name));
+    Workspace workspace;
+    BuildStep step = *valueOf(asBuildStep(command, workspace.path(), "test"));
+    Project project = valueOf(discoverBuilds({.steps = {step}}, {}, /*relinks=*/false));
+    LinkOutcome outcome = valueOf(LinkModel().link({project.modules.front()}));
+    Names modelled;
+    for (const UnresolvedSymbol &symbol : outcome.unresolved)
+      modelled.insert(symbol.name);
+    CommandResult real = workspace.run(command + Strings{"/errorlimit:0", "/demangle:no"});
+    EXPECT_GT(modelled.size(), 100U);
+    EXPECT_EQ(modelled, undefinedIn(real)) << build.str();
+    EXPECT_TRUE(outcome.duplicates.empty() && outcome.mismatches.empty());
   }
 }
 
