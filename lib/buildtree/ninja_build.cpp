@@ -3,6 +3,7 @@
 
 #include "buildtree/build.h"
 #include "buildtree/shell_line.h"
+#include "support/parallel.h"
 #include "support/path.h"
 #include "support/read_file.h"
 
@@ -20,11 +21,15 @@ public:
     build.compile = {{"ninja", "-C", build.folder, "-k", "0"}};
     if (file != "build.ninja")
       llvm::append_range(build.compile->arguments, std::array<std::string, 2>{"-f", file});
-    if (!choice.isRunning)
-      TRY(checkFileIsCurrent());
-    TRY(readCommands());
-    findUntrackedLists();
-    TRY(findObjectsOlderThanHeaders());
+    // Each of Ninja's tools reads the whole build again, so two run side by side.
+    std::vector<std::string> olderThanHeaders;
+    TRY(forEachInParallel(2, "Asking Ninja", [&](size_t half) -> Error {
+      if (half == 0)
+        return readSteps(choice);
+      TRY_SET(olderThanHeaders, findObjectsOlderThanHeaders());
+      return Error::success();
+    }));
+    build.staleObjects.insert(olderThanHeaders.begin(), olderThanHeaders.end());
     return hasUnbuiltObjects ? markOptionalSteps() : Error::success();
   }
 
@@ -38,6 +43,14 @@ private:
     if (result.exitCode != 0)
       return fail("{}: Ninja cannot read it: {}", pathOf(file), StringRef(result.errors).trim());
     return std::move(result.output);
+  }
+
+  Error readSteps(const BuildChoice &choice) {
+    if (!choice.isRunning)
+      TRY(checkFileIsCurrent());
+    TRY(readCommands());
+    findUntrackedLists();
+    return Error::success();
   }
 
   // CMake's "Ninja Multi-Config" writes a file for each. One that has been built is in the log.
@@ -142,13 +155,14 @@ private:
       step.ignoresListChanges = inputs.contains(name) && !hasListAmong(step, build, inputs[name]);
   }
 
-  Error findObjectsOlderThanHeaders() {
+  Expected<std::vector<std::string>> findObjectsOlderThanHeaders() const {
     TRY_SET(std::string text, runTool({"deps"}));
     llvm::DenseMap<StringRef, FileTime> times;
     auto timeOf = [&](StringRef name) {
       auto [known, isNew] = times.try_emplace(name);
       return isNew ? known->second = modificationTime(pathOf(name)) : known->second;
     };
+    std::vector<std::string> stale;
     StringRef object;
     FileTime compiled;
     for (StringRef line : llvm::split(text, '\n')) {
@@ -156,10 +170,10 @@ private:
         object = line.split(": #deps").first;
         compiled = timeOf(object);
       } else if (hasChangedSince(timeOf(line.trim()), compiled)) {
-        build.staleObjects.insert(pathKey(pathOf(object)));
+        stale.push_back(pathKey(pathOf(object)));
       }
     }
-    return Error::success();
+    return stale;
   }
 
   Error markOptionalSteps() {

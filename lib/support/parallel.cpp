@@ -78,9 +78,11 @@ void runInParallel(size_t count, StringRef activity, llvm::function_ref<void(siz
       progress.advance();
     }
   };
+  size_t threads = std::min(count, mostThreads);
+  if (threads > 1)
+    threads = std::min<size_t>(threads, llvm::parallel::strategy.compute_thread_count());
   std::vector<llvm::thread> helpers;
-  while (helpers.size() + 1 <
-         std::min<size_t>({count, mostThreads, llvm::parallel::strategy.compute_thread_count()}))
+  while (helpers.size() + 1 < threads)
     helpers.emplace_back(stackBytes, work);
   work();
   for (llvm::thread &helper : helpers)

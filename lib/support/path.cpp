@@ -52,7 +52,14 @@ std::string withExtension(StringRef path, StringRef extension) {
 }
 
 std::string absolutePath(StringRef path) {
-  llvm::SmallString<256> absolute(path);
+  // This process never changes its folder, and LLVM would ask the system for it on every call.
+  static const llvm::SmallString<256> here = [] {
+    llvm::SmallString<256> folder;
+    (void)fs::current_path(folder);
+    return folder;
+  }();
+  llvm::SmallString<256> absolute(joinPath(here, path));
+  // On Windows, `\a` and `C:a` are not absolute yet.
   (void)fs::make_absolute(absolute);
   paths::remove_dots(absolute);
   return absolute.str().str();

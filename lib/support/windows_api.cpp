@@ -27,6 +27,8 @@ Expected<int> waitFor(const llvm::sys::ProcessInfo &child, StringRef name) {
 #include <llvm/Support/StringSaver.h>
 #include <llvm/Support/Windows/WindowsSupport.h>
 
+#include <mutex>
+
 namespace defsmith {
 namespace {
 
@@ -119,6 +121,9 @@ Expected<int> runProcess(const Command &command, const std::string &output,
   for (const std::string &variable : command.environment)
     environment += toWide(variable) + L'\0';
 
+  // A child inherits each handle that is open for any child, so threads take turns to start one.
+  static std::mutex starting;
+  std::unique_lock turn(starting);
   StringRef input = command.input.empty() ? StringRef(R"(\\.\NUL)") : command.input;
   TRY_SET(Handle in, own(input, fs::openNativeFileForRead(input, fs::OF_ChildInherit)));
   TRY_SET(Handle out, createForChild(output));
@@ -136,6 +141,9 @@ Expected<int> runProcess(const Command &command, const std::string &output,
     llvm::MakeErrMsg(&message, name + ": could not run");
     return makeError(message);
   }
+  for (Handle *handle : {&in, &out, &err})
+    handle->reset();
+  turn.unlock();
   // The system closes a job's handle when its holder dies, however that comes about.
   Handle job(CreateJobObjectW(nullptr, nullptr), CloseHandle);
   auto setLimits = [&](DWORD flags) {

@@ -8,7 +8,6 @@
 #include "support/write_file.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 #include <fstream>
 #include <set>
@@ -21,17 +20,20 @@ constexpr char folderMark = '%';
 
 struct Scratch {
   TemporaryFolder folder = llvm::cantFail(TemporaryFolder::create());
-  /// The reader also tries relative paths from each folder above the argument file.
-  std::set<std::string> namesAbove;
+  /// The reader also tries relative paths from the current folder, and from each folder above the
+  /// argument file.
+  std::set<std::string> namesOutside;
 
   Scratch() {
     for (const char *name : {"a.obj", "b c.obj", "sub/D.lib", "sub dir/e.lo.lib", "list.def"})
       llvm::cantFail(replaceFile(joinPath(folder.path(), name), "x"));
     llvm::cantFail(replaceFile(joinPath(folder.path(), "inner.rsp"), "a.obj \"b c.obj\""));
-    for (std::string above = parentOf(realPath(folder.path())); !above.empty();
-         above = parentOf(above))
-      for (StringRef name : namesInFolder(above))
-        namesAbove.insert(name.lower());
+    std::vector<std::string> outside{".", parentOf(realPath(folder.path()))};
+    while (!parentOf(outside.back()).empty())
+      outside.push_back(parentOf(outside.back()));
+    for (const std::string &other : outside)
+      for (StringRef name : namesInFolder(other))
+        namesOutside.insert(name.lower());
   }
 
   bool couldBeLeftBy(std::string text) const {
@@ -47,7 +49,7 @@ struct Scratch {
     }
     llvm::SmallVector<StringRef> words;
     llvm::SplitString(text, words, " \t\r\n\x1A/\\@:=|^'");
-    return llvm::any_of(words, [&](StringRef word) { return namesAbove.contains(word.lower()); });
+    return llvm::any_of(words, [&](StringRef word) { return namesOutside.contains(word.lower()); });
   }
 
   static bool isOption(StringRef text) {
@@ -56,7 +58,10 @@ struct Scratch {
   }
 };
 
-void readFromScratch(StringRef bytes, const Scratch &scratch) {
+} // namespace
+
+void argumentFiles(StringRef bytes) {
+  static const Scratch scratch;
   Expected<Text> text = decodeText(bytes);
   if (!succeeded(text) || scratch.couldBeLeftBy(text->content))
     return;
@@ -65,24 +70,15 @@ void readFromScratch(StringRef bytes, const Scratch &scratch) {
   Expected<std::string> placed =
       encodeText(llvm::join(parts, scratch.folder.path()), text->encoding);
   require(succeeded(placed), "decoded text can be encoded");
-  std::ofstream("input.rsp", std::ios::binary) << *placed;
+  std::string path = joinPath(scratch.folder.path(), "input.rsp");
+  std::ofstream(path, std::ios::binary) << *placed;
 
-  Expected<LinkCommand> link = readLinkCommand("input.rsp");
+  Expected<LinkCommand> link = readLinkCommand(path);
   if (!succeeded(link))
     return;
   require(!link->inputs.empty(), "a link has inputs");
   for (const LinkInput &input : link->inputs)
     require(pathExists(input.path), "each input exists");
-}
-
-} // namespace
-
-void argumentFiles(StringRef bytes) {
-  static const Scratch scratch;
-  std::string home = absolutePath(".");
-  require(!llvm::sys::fs::set_current_path(scratch.folder.path()), "the scratch folder is there");
-  readFromScratch(bytes, scratch);
-  require(!llvm::sys::fs::set_current_path(home), "the first folder is still there");
 }
 
 } // namespace defsmith::fuzz
