@@ -435,4 +435,10 @@ void LinkModel::substitute(InputFile file) {
   substitutes[key] = std::move(file);
 }
 
+size_t LinkModel::countDefiners(StringRef name) const {
+  size_t count = 0;
+  index.forEachDefiner(name, [&](const NameIndex::Entry &) { ++count; });
+  return count;
+}
+
 } // namespace defsmith

@@ -74,6 +74,9 @@ public:
   /// From now on, a link that names this file's path gets these contents, whatever is on the disk.
   void substitute(InputFile file);
 
+  /// How many members have the name, among the archives that its links have searched.
+  size_t countDefiners(StringRef name) const;
+
 private:
   class Linker;
 

@@ -5,6 +5,8 @@
 #include "symbol/demangle.h"
 #include "symbol/ownership.h"
 
+#include <atomic>
+
 namespace defsmith {
 namespace {
 
@@ -50,6 +52,24 @@ std::map<ObjectId, MemberFaults> findFaults(const LinkOutcome &link, Machine mac
   return faults;
 }
 
+// To model the whole link takes reading all of it, which few runs need. Without /WHOLEARCHIVE and
+// the old entries a link is small, and still shows whether a member that the new ones reach needs
+// what nothing defines, or defines what another member does.
+Expected<bool> mayBringFault(LinkModel &model, const Module &dll, ArrayRef<Export> newEntries) {
+  LinkJob job{.module = dll, .entries = newEntries};
+  for (InputFile &file : job.files)
+    file.isWholeArchive = false;
+  TRY_SET(LinkOutcome link, model.link(std::move(job)));
+  std::atomic<bool> isContested = false;
+  std::vector<ObjectId> ids(link.linked.begin(), link.linked.end());
+  TRY(link.objects().forEachObject(ids, {.internal = false}, [&](size_t, const Object &object) {
+    for (const Definition &definition : object.definitions)
+      if (definition.linkage == Linkage::Strong && model.countDefiners(definition.name) > 1)
+        isContested = true;
+  }));
+  return isContested || !findFaults(link, dll.machine).empty();
+}
+
 // What the link had before, it got somewhere, if only from a library that is not at hand.
 void dropOldFaults(std::map<ObjectId, MemberFaults> &faults, const LinkOutcome &before) {
   llvm::StringSet<> neededBefore;
@@ -84,18 +104,18 @@ Error checkNewMembers(const Module &dll, ArrayRef<std::string> entries, Msg howT
     return Error::success();
 
   NameSet listed;
-  for (const std::string &name : entries)
+  std::vector<Export> newEntries;
+  for (const std::string &name : entries) {
     listed.insert(name);
-  ObjectSet library(dll);
-  TRY_SET(std::vector<Hit> hits, library.search(listed));
-  llvm::erase_if(hits, [&](const Hit &hit) { return library.fileOf(hit.id).isAlwaysLinked(); });
-  if (hits.empty())
+    newEntries.push_back({listSpelling(name, dll.machine).str()});
+  }
+  LinkModel model;
+  TRY_SET(bool isSuspect, mayBringFault(model, dll, newEntries));
+  if (!isSuspect)
     return Error::success();
 
-  LinkModel model;
   LinkJob job{dll};
-  for (const std::string &name : entries)
-    job.entries.push_back({listSpelling(name, dll.machine).str()});
+  llvm::append_range(job.entries, newEntries);
   TRY_SET(LinkOutcome after, model.link(std::move(job)));
   std::map<ObjectId, MemberFaults> faults = findFaults(after, dll.machine);
   if (faults.empty())
@@ -103,6 +123,7 @@ Error checkNewMembers(const Module &dll, ArrayRef<std::string> entries, Msg howT
   TRY_SET(LinkOutcome before, model.link({dll}));
   dropOldFaults(faults, before);
 
+  TRY_SET(std::vector<Hit> hits, ObjectSet(dll).search(listed));
   std::map<ObjectId, std::vector<std::string>> entriesOf;
   for (const Hit &hit : hits)
     entriesOf[hit.id].push_back(qualifiedName(hit.name, dll.machine));

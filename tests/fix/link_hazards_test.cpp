@@ -47,6 +47,16 @@ TEST_F(LinkHazards, AMemberThatDefinesANameAgain) {
   EXPECT_THAT(linkLibrary().errors, HasSubstr("duplicate symbol: keep"));
 }
 
+TEST_F(LinkHazards, AMemberThatDefinesAWholeArchivesNameAgain) {
+  compile("unused.c", "int unused(void) { return 1; }");
+  archive("whole.lib", {"unused.obj"});
+  compile("wanted.c", "int unused(void) { return 2; } int wanted(void) { return 3; }");
+  write("link.rsp", "/out:kit.dll\nroot.obj\n/wholearchive:whole.lib\nrest.lib\n");
+  EXPECT_THAT(fix({"wanted.obj"}).values("findings", "message"),
+              ElementsAre(HasSubstr("unused is then defined by each of")));
+  EXPECT_THAT(linkLibrary().errors, HasSubstr("duplicate symbol: unused"));
+}
+
 TEST_F(LinkHazards, ANameThatIsLinkedAlreadyPullsInNoOtherDefinition) {
   compile("wanted.c", "int shared(void); int wanted(void) { return shared(); }");
   compile("other.c", "int missing(void); int shared(void) { return missing(); }");
