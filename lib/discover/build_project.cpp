@@ -172,6 +172,7 @@ private:
     if (llvm::any_of(modules, std::mem_fn(&Module::isSelected)))
       return Error::success();
     std::vector<std::string> names;
+    names.reserve(modules.size());
     for (const Module &module : modules)
       names.push_back(module.target->label.empty() ? module.name : module.target->label);
     return fail(choice.target.empty() ? Msg::NoDefaultLinks : Msg::NoSuchTarget, choice.target,

@@ -98,9 +98,9 @@ public:
     bool hasOnlyLogs = sources.empty();
     for (size_t i = 0; i < sources.logs.size(); ++i)
       TRY(addStepsOfLog(i));
-    if (std::vector<std::string> found;
-        hasOnlyLogs && sources.empty() && (found = findBuildsAround(".")).size() == 1)
-      useFolder(found.front());
+    if (hasOnlyLogs && sources.empty())
+      if (std::vector<std::string> found = findBuildsAround("."); found.size() == 1)
+        useFolder(found.front());
     return std::move(sources);
   }
 
