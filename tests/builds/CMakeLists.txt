@@ -1,1 +1,4 @@
-defsmith_end_to_end_tests(builds USES commands LLVMObject)
+# These tests need a Unix shell and setenv.
+if(NOT WIN32)
+  defsmith_end_to_end_tests(builds USES commands LLVMObject)
+endif()
