@@ -143,11 +143,11 @@ Expected<std::string> findToolOf(const Module &module, const RelinkOptions &opti
   bool isLibrarian = module.kind == ModuleKind::StaticLibrary;
   if (!isLibrarian && !options.linker.empty())
     return findLinker(options.linker, linkerFor(module.inputs));
-  std::string program =
-      fileNameOf(link.program) == link.program ? link.program : joinPath(link.folder, link.program);
+  bool isBare = fileNameOf(link.program) == link.program;
   // A bare `link` may be coreutils' on PATH.
-  if (link.isMicrosofts() && program == link.program && fileNameOf(program) == program)
+  if (isBare && link.isMicrosofts())
     return findLinker("link.exe", LinkerKind::Microsoft);
+  std::string program = isBare ? link.program : joinPath(link.folder, link.program);
   if (std::optional<std::string> found = program.empty() ? std::nullopt : findProgram(program))
     return *found;
   return findLinker("", link.program.empty() && module.target->command ? LinkerKind::Lld

@@ -50,7 +50,7 @@ Expected<std::optional<BuildStep>> stepOf(const LinkAction &action, const BazelT
   else if (StringRef source = command.list;
            source.consume_front(joinPath(tree.executionRoot, "")) &&
            pathExists(joinPath(tree.workspace, source)))
-    command.list = shortPath(absolutePath(joinPath(tree.workspace, source)));
+    command.list = tidyPath(joinPath(tree.workspace, source));
 
   if (llvm::any_of(std::array{".lib", ".a", ".lo"},
                    [&](StringRef ending) { return StringRef(command.output).ends_with(ending); }))
@@ -58,7 +58,7 @@ Expected<std::optional<BuildStep>> stepOf(const LinkAction &action, const BazelT
   step->target = action.label;
   StringRef package = StringRef(action.label).split(':').first;
   step->targetFolder =
-      package.consume_front("//") ? shortPath(absolutePath(joinPath(tree.workspace, package))) : "";
+      package.consume_front("//") ? tidyPath(joinPath(tree.workspace, package)) : "";
   // A cc_library has a DLL's link too, which runs only if something is linked against that DLL.
   step->isOptional = action.ruleKind == "cc_library";
   return step;

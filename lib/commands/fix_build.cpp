@@ -34,26 +34,25 @@ Error planLists(FixResult &result) {
   return Error::success();
 }
 
-// The build's own files are the proof that an edit took effect, so they are read once more.
-Expected<Project> discoverAgain(const FixRequest &request, const BuildSources &sources,
-                                const FixResult &result) {
-  for (const Command &command : result.project.regenerations) {
-    if (result.plan.buildFiles.empty())
-      break;
+Error regenerateBuilds(const Project &project) {
+  for (const Command &command : project.regenerations) {
     TRY_SET(CommandResult run, runCommand(command));
     if (run.exitCode != 0)
       return fail(Msg::RegenerationFailed, displayCommand(command.arguments),
                   StringRef(run.errors).trim());
   }
-  return discoverBuilds(sources, request.choice(), /*relinks=*/false);
+  return Error::success();
 }
 
-// What was found before the edits gives way to what is found after them.
+// The build's own files are the proof that an edit took effect, so they are read once more. What
+// was found before the edits gives way to what is found after them.
 Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixResult &result) {
   if (result.plan.links.empty() &&
       llvm::all_of(result.build->links, [](auto &link) { return link.edit.empty(); }))
     return Error::success();
-  TRY_SET(Project edited, discoverAgain(request, sources, result));
+  if (!result.plan.buildFiles.empty())
+    TRY(regenerateBuilds(result.project));
+  TRY_SET(Project edited, discoverBuilds(sources, request.choice(), /*relinks=*/false));
   Diagnostics repeated;
   TRY_SET(BuildDiagnosis diagnosis, diagnoseBuild(edited, /*repairs=*/false, repeated));
   // Each symbol in a log has been cured by now, and would look unexplained.

@@ -27,7 +27,6 @@ public:
       rememberExports(i);
       TRY(checkOwnList(i, repairs));
     }
-    rememberUnresolvedNames();
     std::vector<ModelledLink> before = build.links;
     for (addEntries(); !editedLists.empty(); addEntries()) {
       TRY(applyEdits());
@@ -41,7 +40,7 @@ public:
     TRY(resolveSymbols());
     result.sideEffects = findSideEffects(before, build, result);
     reportLinkFaults(build, diagnostics);
-    reportUnexplainedLogs();
+    reportUnexplainedLogs(before);
     return std::move(result);
   }
 
@@ -73,8 +72,7 @@ private:
       return LinkStatus::Links;
     const LinkOutcome &outcome = build.links[index].outcome;
     bool isCertainlyUnresolved = llvm::any_of(outcome.unresolved, [&](const UnresolvedSymbol &one) {
-      StringRef name = one.name;
-      consumeImportPrefix(name);
+      StringRef name = one.plainName();
       auto route = unresolved[index].find(name.str());
       return (route != unresolved[index].end() && route->second.isFound) ||
              (!isBlind(index) && librariesThatMayHave(index, name).empty());
@@ -92,16 +90,6 @@ private:
     for (const Export &entry : build.links[index].outcome.exports)
       if (!entry.isPrivate)
         exportedToday[{index, objectSpelling(entry.name, dll.machine)}] = entry.kind;
-  }
-
-  void rememberUnresolvedNames() {
-    for (const ModelledLink &link : build.links) {
-      for (StringRef name :
-           llvm::map_range(link.outcome.unresolved, std::mem_fn(&UnresolvedSymbol::name))) {
-        consumeImportPrefix(name);
-        unresolvedToday.insert(name);
-      }
-    }
   }
 
   // The model knows whether an entry fails the link, and the check of the list knows why.
@@ -272,14 +260,18 @@ private:
   }
 
   // A log is the linker's own word. Where the model finds less, that must not pass for success.
-  void reportUnexplainedLogs() {
+  void reportUnexplainedLogs(ArrayRef<ModelledLink> before) {
     auto allAre = [&](LinkStatus DiagnosedLink::*status) {
       return llvm::all_of(llvm::seq(modules.size()), [&](size_t i) {
         return !modules[i].isSelected || result.links[i].*status == LinkStatus::Links;
       });
     };
-    if (!allAre(&DiagnosedLink::afterEdits))
+    if (project.logs.empty() || !allAre(&DiagnosedLink::afterEdits))
       return;
+    llvm::StringSet<> unresolvedToday;
+    for (const ModelledLink &link : before)
+      for (const UnresolvedSymbol &symbol : link.outcome.unresolved)
+        unresolvedToday.insert(symbol.plainName());
     for (const LinkLog &log : project.logs) {
       std::vector<std::string> errors;
       for (const LoggedSymbol &symbol : log.symbols)
@@ -305,9 +297,8 @@ private:
   std::vector<Routes> cured{modules.size()};
   /// The modules whose edits the model has yet to take in.
   std::set<size_t> editedLists;
-  /// Before any edit: each module's exports with their kinds, and what any link lacks.
+  /// Before any edit: each module's exports with their kinds.
   std::map<std::pair<size_t, std::string>, SymbolKind> exportedToday;
-  llvm::StringSet<> unresolvedToday;
 };
 
 } // namespace

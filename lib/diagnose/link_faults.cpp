@@ -17,14 +17,11 @@ void addDuplicates(const Module &module, const LinkOutcome &outcome, std::vector
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> byPair;
   for (const DuplicateSymbol &symbol : outcome.duplicates)
     byPair[{objects.nameOf(symbol.first), objects.nameOf(symbol.second)}].push_back(symbol.name);
-  for (auto &[pair, names] : byPair) {
-    std::string first = names.front();
-    for (std::string &name : names)
-      name = qualifiedName(name, module.machine);
+  for (const auto &[pair, names] : byPair)
     faults.push_back({.id = FindingId::DuplicateSymbol,
-                      .message = {Msg::DefinedTwice, pair.first, pair.second, names},
-                      .symbol = first});
-  }
+                      .message = {Msg::DefinedTwice, pair.first, pair.second,
+                                  qualifiedNames(names, module.machine)},
+                      .symbol = names.front()});
 }
 
 void addMismatches(const Module &module, const LinkOutcome &outcome, std::vector<Finding> &faults) {

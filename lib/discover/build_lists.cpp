@@ -3,6 +3,7 @@
 #include "buildtree/build_file.h"
 #include "buildtree/wiring.h"
 #include "discover/build_project.h"
+#include "discover/file_set.h"
 #include "support/path.h"
 
 #include <llvm/Support/Path.h>
@@ -10,21 +11,13 @@
 namespace defsmith {
 namespace {
 
-std::string tidied(StringRef path) { return shortPath(absolutePath(path)); }
-
 // The build files are edited as text, whatever encoding they are saved in.
 BuildFileEdit editOfText(StringRef path, TextEdit edit) {
-  return {tidied(path), [edit = std::move(edit)](StringRef bytes) -> Expected<std::string> {
+  return {tidyPath(path), [edit = std::move(edit)](StringRef bytes) -> Expected<std::string> {
             TRY_SET(Text text, decodeText(bytes));
             TRY_SET(std::string edited, edit(text.content));
             return encodeText(edited, text.encoding);
           }};
-}
-
-Error readList(ExportListFile &list) {
-  TRY_SET(list.bytes, readIfPresent(list.path));
-  TRY_SET(list.content, inFile(list.path, parseExportList(list.bytes.value_or(""))));
-  return Error::success();
 }
 
 // Among the sources, only a rule that writes it or a template beside it shows that a list is made.
@@ -50,7 +43,7 @@ public:
     }
     if (own.empty())
       return proposeList();
-    list = {.path = tidied(own), .feedsLink = true, .isGenerated = isOutputOf(build, own)};
+    list = {.path = tidyPath(own), .feedsLink = true, .isGenerated = isOutputOf(build, own)};
     TRY(readList(list));
     list.isAheadOfImage = step.ignoresListChanges && pathExists(module.outputs.image) &&
                           isNewer(list.path, module.outputs.image);
@@ -106,7 +99,7 @@ private:
       std::string suffix = tries == 0   ? ""
                            : tries == 1 ? "." + machine
                                         : fmt::format(".{}.{}", machine, tries);
-      list.path = tidied(joinPath(folder, stem + suffix + ".def"));
+      list.path = tidyPath(joinPath(folder, stem + suffix + ".def"));
       TRY_SET(std::optional<std::string> bytes, readIfPresent(list.path));
       std::string text =
           llvm::expectedToOptional(decodeText(bytes.value_or(""))).value_or(Text()).content;

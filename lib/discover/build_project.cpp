@@ -147,7 +147,7 @@ private:
       bool isUnbuilt =
           !build.compile || isWithin(link.folder, path) || isWithin(build.folder, path);
       if (isUnbuilt)
-        module.unbuiltInputs.push_back(shortPath(absolutePath(path)));
+        module.unbuiltInputs.push_back(tidyPath(path));
       return isUnbuilt;
     });
   }

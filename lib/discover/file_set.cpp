@@ -305,4 +305,10 @@ void subtract(FileSet &set, const FileSet &other) {
   llvm::erase_if(set.files, [&](const InputFile &file) { return taken.contains(idOf(file.path)); });
 }
 
+Error readList(ExportListFile &list) {
+  TRY_SET(list.bytes, readIfPresent(list.path));
+  TRY_SET(list.content, inFile(list.path, list.format.parse(list.bytes.value_or(""))));
+  return Error::success();
+}
+
 } // namespace defsmith

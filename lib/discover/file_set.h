@@ -26,4 +26,7 @@ void separate(FileSet &first, FileSet &second);
 /// Takes from `set` each file that `other` has too.
 void subtract(FileSet &set, const FileSet &other);
 
+/// Sets the bytes and the content of a list, which need not exist.
+Error readList(ExportListFile &list);
+
 } // namespace defsmith

@@ -99,12 +99,19 @@ public:
     for (size_t i = 0; i < sources.logs.size(); ++i)
       TRY(addStepsOfLog(i));
     if (hasOnlyLogs && sources.empty())
-      if (std::vector<std::string> found = findBuildsAround("."); found.size() == 1)
-        useFolder(found.front());
+      if (buildsAroundHere().size() == 1)
+        useFolder(buildsAroundHere().front());
     return std::move(sources);
   }
 
 private:
+  // A log may show thousands of links.
+  const std::vector<std::string> &buildsAroundHere() {
+    if (!nearbyBuilds)
+      nearbyBuilds = findBuildsAround(".");
+    return *nearbyBuilds;
+  }
+
   void useFolder(const std::string &folder) {
     if (llvm::none_of(sources.folders, [&](StringRef known) { return isSameFile(known, folder); }))
       sources.folders.push_back(folder);
@@ -151,7 +158,7 @@ private:
     if (!here)
       return here;
     std::vector<std::string> folders{entered, "", parentOf(log.path)};
-    llvm::append_range(folders, sources.folders.empty() ? findBuildsAround(".") : sources.folders);
+    llvm::append_range(folders, sources.folders.empty() ? buildsAroundHere() : sources.folders);
     for (const std::string &folder : folders) {
       TRY_SET(std::optional<BuildStep> step, findBuildStep(line, folder, log.path));
       if (namesAFile(step->command.arguments, step->command.folder))
@@ -183,6 +190,7 @@ private:
 
   BuildSources sources;
   std::vector<std::string> looseFiles;
+  std::optional<std::vector<std::string>> nearbyBuilds;
 };
 
 } // namespace

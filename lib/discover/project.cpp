@@ -80,8 +80,7 @@ Error takeExports(Module &dll, MutableArrayRef<ExportFile> files) {
   }
   if (list.path.empty())
     return Error::success();
-  TRY_SET(list.bytes, readIfPresent(list.path));
-  TRY_SET(list.content, inFile(list.path, list.format.parse(list.bytes.value_or(""))));
+  TRY(readList(list));
   dll.exports.push_back(exportTableOf(list.content, list.path));
   return Error::success();
 }

@@ -9,7 +9,8 @@ namespace {
 
 // Where the linker would look, as far as that is known.
 std::optional<std::string> findLibrary(const Module &dll, StringRef name) {
-  return findLinkInput(dll.link.value_or(LinkCommand{.libraryFolders = foldersOfLibVariable()}),
+  const LinkCommand plainCommand{.libraryFolders = foldersOfLibVariable()};
+  return findLinkInput(dll.link ? *dll.link : plainCommand,
                        llvm::sys::path::has_extension(name) ? name.str() : name.str() + ".lib");
 }
 

@@ -256,7 +256,7 @@ private:
 
   bool isAvailable(StringRef name) const {
     const LinkSymbol *symbol = table.find(name);
-    return symbol && (symbol->isDefined() || symbol->alias) ? true : firstDefiner(name) != nullptr;
+    return (symbol && (symbol->isDefined() || symbol->alias)) || firstDefiner(name);
   }
 
   std::string mainFunction(StringRef name) const {

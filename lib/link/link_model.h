@@ -33,6 +33,13 @@ struct UnresolvedSymbol {
   std::string alternate;
   bool isExport = false;
   bool isEntryPoint = false;
+
+  /// Without `__imp_`.
+  StringRef plainName() const {
+    StringRef plain = name;
+    consumeImportPrefix(plain);
+    return plain;
+  }
 };
 
 /// Two objects that demand different values of one /FAILIFMISMATCH key.

@@ -23,12 +23,6 @@ bool isLikelyOfSystem(StringRef name, Machine machine) {
          isCommonSystemFunction(identifier);
 }
 
-std::vector<std::string> qualifiedNames(std::vector<std::string> names, Machine machine) {
-  for (std::string &name : names)
-    name = qualifiedName(name, machine);
-  return names;
-}
-
 /// How a member that only the new entries bring in fails the link.
 struct MemberFaults {
   std::vector<std::string> unmetNeeds;
@@ -41,10 +35,8 @@ std::map<ObjectId, MemberFaults> findFaults(const LinkOutcome &link, Machine mac
     if (isLikelyOfSystem(symbol.name, machine) ||
         (!symbol.alternate.empty() && isLikelyOfSystem(symbol.alternate, machine)))
       continue;
-    StringRef name = symbol.name;
-    consumeImportPrefix(name);
     for (ObjectId id : symbol.referrers)
-      faults[id].unmetNeeds.push_back(name.str());
+      faults[id].unmetNeeds.push_back(symbol.plainName().str());
   }
   for (const DuplicateSymbol &symbol : llvm::reverse(link.duplicates))
     for (ObjectId id : {symbol.first, symbol.second})
@@ -73,11 +65,8 @@ Expected<bool> mayBringFault(LinkModel &model, const Module &dll, ArrayRef<Expor
 // What the link had before, it got somewhere, if only from a library that is not at hand.
 void dropOldFaults(std::map<ObjectId, MemberFaults> &faults, const LinkOutcome &before) {
   llvm::StringSet<> neededBefore;
-  for (const UnresolvedSymbol &symbol : before.unresolved) {
-    StringRef name = symbol.name;
-    consumeImportPrefix(name);
-    neededBefore.insert(name);
-  }
+  for (const UnresolvedSymbol &symbol : before.unresolved)
+    neededBefore.insert(symbol.plainName());
   std::erase_if(faults, [&](const auto &entry) { return before.linked.contains(entry.first); });
   for (auto &[id, member] : faults)
     llvm::erase_if(member.unmetNeeds, [&](StringRef name) { return neededBefore.contains(name); });

@@ -96,17 +96,15 @@ constexpr Wording table[] = {
     {RelinkNeedsList, "a relink needs an export list: name one with --def"},
     {LibraryHoldsSeveralDlls,
      "--library holds the objects of several DLLs ({:10}), and one list cannot serve them all. "
-     "Give "
-     "the objects of one, or choose it with --name; `defsmith fix {}` takes a whole build"},
+     "Give the objects of one, or choose it with --name; `defsmith fix {}` takes a whole build"},
     {TookObjectsOfOneDll,
      "--library holds several DLLs: took the objects of {}, and left out those of {:other}."},
 
     // Whole builds.
     {NoBuildHere,
      "{}: there is no build in this folder or just below it: no build.ninja, CMakeCache.txt or "
-     "built "
-     "Bazel workspace. Give a build folder, a log, or the files of one link; or one DLL's files "
-     "with --library and --consumer"},
+     "built Bazel workspace. Give a build folder, a log, or the files of one link; or one DLL's "
+     "files with --library and --consumer"},
     {NothingBuiltByBazel,
      "{}: Bazel has built nothing here. Run `bazel build -k //...` there first"},
     {SeveralBuildFolders, "{}: holds several builds: {:10}. Give the one that is meant"},

@@ -28,6 +28,12 @@ bool matchesFileName(StringRef pattern, StringRef name) {
                    : matchesWildcard(pattern, name);
 }
 
+std::string withoutDots(StringRef path) {
+  llvm::SmallString<256> absolute(absolutePath(path));
+  paths::remove_dots(absolute, /*remove_dot_dot=*/true);
+  return absolute.str().str();
+}
+
 } // namespace
 
 std::string joinPath(StringRef folder, StringRef path) {
@@ -66,9 +72,7 @@ std::string absolutePath(StringRef path) {
 }
 
 std::string pathKey(StringRef path) {
-  llvm::SmallString<256> key(absolutePath(path));
-  paths::remove_dots(key, /*remove_dot_dot=*/true);
-  return onWindows ? key.str().lower() : key.str().str();
+  return onWindows ? StringRef(withoutDots(path)).lower() : withoutDots(path);
 }
 
 std::string realPath(StringRef path) {
@@ -115,14 +119,10 @@ bool isFolder(StringRef path) { return fs::is_directory(path); }
 bool isSameFile(StringRef first, StringRef second) { return fs::equivalent(first, second); }
 
 std::string relativePath(StringRef folder, StringRef path) {
-  auto whole = [](StringRef part) {
-    llvm::SmallString<256> absolute(absolutePath(part));
-    paths::remove_dots(absolute, /*remove_dot_dot=*/true);
-    return paths::convert_to_slash(absolute);
-  };
-  std::string inner = whole(path);
-  return isWithin(folder, path) ? StringRef(inner).substr(whole(folder).size()).ltrim('/').str()
-                                : inner;
+  std::string inner = paths::convert_to_slash(withoutDots(path));
+  return isWithin(folder, path)
+             ? StringRef(inner).substr(withoutDots(folder).size()).ltrim('/').str()
+             : inner;
 }
 
 bool isWithin(StringRef folder, StringRef path) {

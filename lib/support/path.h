@@ -30,6 +30,9 @@ std::string realPath(StringRef path);
 /// Relative to the current folder if it lies below that, else unchanged.
 std::string shortPath(StringRef path);
 
+/// The same for a path that may be relative, or have `.` among its parts.
+inline std::string tidyPath(StringRef path) { return shortPath(absolutePath(path)); }
+
 /// With slashes, as a build file has it; absolute unless `path` lies below `folder`.
 std::string relativePath(StringRef folder, StringRef path);
 

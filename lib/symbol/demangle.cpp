@@ -48,6 +48,12 @@ std::string qualifiedName(StringRef name, Machine machine) {
   return parsed.symbol()->Name->toString(llvm::ms_demangle::OF_NoTagSpecifier);
 }
 
+std::vector<std::string> qualifiedNames(std::vector<std::string> names, Machine machine) {
+  for (std::string &name : names)
+    name = qualifiedName(name, machine);
+  return names;
+}
+
 std::optional<bool> has64BitPointers(StringRef name) {
   namespace ms = llvm::ms_demangle;
   ParsedName parsed(name);

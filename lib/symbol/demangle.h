@@ -14,6 +14,7 @@ std::string demangle(StringRef name);
 
 /// `tensorflow::Tensor::DebugString`, with template arguments; for a C name, its identifier.
 std::string qualifiedName(StringRef name, Machine machine = Machine::Unknown);
+std::vector<std::string> qualifiedNames(std::vector<std::string> names, Machine machine);
 
 /// Whether a mangled function is for a 64-bit machine. Only a pointer, such as `this`, shows that.
 std::optional<bool> has64BitPointers(StringRef name);

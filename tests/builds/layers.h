@@ -30,6 +30,10 @@ protected:
 
   CommandResult shell(const std::string &line) const { return run({"sh", "-c", line}); }
 
+  CommandResult ninja(const std::string &folder = "build") const {
+    return run({"ninja", "-C", folder, "-k", "0"});
+  }
+
   void append(StringRef file, StringRef text) const { write(file, read(file) + text.str()); }
 
   void replace(StringRef file, StringRef old, StringRef text) const {
@@ -57,10 +61,6 @@ protected:
   void configure(const std::string &folder = "build", const Strings &options = {"-GNinja"}) const {
     mustSucceed(
         run(Strings{"cmake", "-S.", "-B", folder, "--toolchain", "toolchain.cmake"} + options));
-  }
-
-  CommandResult ninja(const std::string &folder = "build") const {
-    return run({"ninja", "-C", folder, "-k", "0"});
   }
 
   /// Leaves `build` as a user finds it: every object compiled, and the links failed.

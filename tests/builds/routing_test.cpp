@@ -18,7 +18,6 @@ protected:
     ninja();
   }
 
-  CommandResult ninja() const { return run({"ninja", "-C", "build", "-k", "0"}); }
   JsonReport apply() const { return {*this, {"fix", "--apply"}}; }
 
   void expectCuredBy(const std::string &lines) const {

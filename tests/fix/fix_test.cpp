@@ -55,6 +55,9 @@ TEST_F(Fix, EachKindOfFileShowsWhatIsExported) {
     JsonReport report(*this,
                       {"fix", "--consumer", "app.obj", "--library", "lib", "--exports", file});
     EXPECT_EQ(report.verdictOf("area"), "exported") << file;
+    // The DLL itself does not show that an entry is PRIVATE.
+    if (StringRef(file) != "old.dll")
+      EXPECT_THAT(report.namesWith("exported"), ElementsAre("?area@shapes@@YAHHH@Z")) << file;
   }
   EXPECT_THAT(judge({"--dry-run", "--exports", "old.def"}).namesWith("exported"),
               ElementsAre("?area@shapes@@YAHHH@Z"));
