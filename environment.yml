@@ -11,6 +11,7 @@ dependencies:
   - lld=22
   - liblief=0.17
   - cli11
+  - expat
   - fmt
   - gtest
   - gmock

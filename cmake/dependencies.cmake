@@ -7,6 +7,7 @@ endif()
 file(WRITE "${PROJECT_BINARY_DIR}/llvm-tools.txt" "${LLVM_TOOLS_BINARY_DIR}")
 find_package(fmt 9 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED CONFIG)
+find_package(EXPAT REQUIRED)
 
 # A cross-build has only fmt's headers, which alone take twice as long to compile.
 set(fmt_library $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,fmt::fmt-header-only,fmt::fmt>)

@@ -3,7 +3,19 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS defsmith RUNTIME DESTINATION bin COMPONENT program)
+if(MSVC)
+  # conda-forge's DLLs and Microsoft's runtime go beside the program.
+  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE dll_folders)
+  install(TARGETS defsmith
+    RUNTIME_DEPENDENCIES DIRECTORIES ${dll_folders}
+      PRE_EXCLUDE_REGEXES "^(api|ext)-ms-" "^(vcruntime|msvcp|ucrtbase)"
+      POST_EXCLUDE_REGEXES "[/\\\\][Ss]ystem32[/\\\\]"
+    RUNTIME DESTINATION bin COMPONENT program)
+  set(CMAKE_INSTALL_SYSTEM_RUNTIME_COMPONENT program)
+  include(InstallRequiredSystemLibraries)
+else()
+  install(TARGETS defsmith RUNTIME DESTINATION bin COMPONENT program)
+endif()
 
 if(DEFSMITH_WITH_CLANG)
   install(DIRECTORY "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/"
@@ -21,3 +33,4 @@ install(FILES
   DESTINATION share/cmake/defsmith COMPONENT integration)
 
 install(DIRECTORY bazel/ DESTINATION share/defsmith/bazel COMPONENT integration)
+install(FILES msbuild/defsmith.targets DESTINATION share/defsmith/msbuild COMPONENT integration)

@@ -10,16 +10,20 @@ function Invoke-Checked([string[]] $Command) {
   if ($LASTEXITCODE -ne 0) { throw "$program exited with $LASTEXITCODE" }
 }
 
-# Does what a developer prompt does, unless this is one.
-function Use-VisualStudio {
-  if (Get-Command cl -CommandType Application -ErrorAction Ignore) { return }
+function Find-VisualStudio {
   $vswhere = "${env:ProgramFiles(x86)}/Microsoft Visual Studio/Installer/vswhere.exe"
   $studio = if (Test-Path -LiteralPath $vswhere) {
     & $vswhere -latest -products '*' -property installationPath `
       -requires Microsoft.VisualStudio.Component.VC.Tools.x86.x64
   }
   if (-not $studio) { throw 'Install the C++ tools of Visual Studio 2022 or later, and run this again.' }
-  & "$studio/Common7/Tools/Launch-VsDevShell.ps1" -Arch amd64 -HostArch amd64 -SkipAutomaticLocation
+  $studio
+}
+
+# Does what an x64 developer prompt does, unless this is one. The default prompt is for x86.
+function Use-VisualStudio {
+  if ($env:VSCMD_ARG_TGT_ARCH -in 'x64', 'amd64') { return }
+  & "$(Find-VisualStudio)/Common7/Tools/Launch-VsDevShell.ps1" -Arch amd64 -HostArch amd64 -SkipAutomaticLocation
 }
 
 # Creates the environment of environment.yml in .cache/conda, and puts it on PATH.

@@ -6,7 +6,7 @@ cd "$root" || exit
 
 build_packages=(cmake ninja-build clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev libclang-22-dev
   libcli11-dev libfmt-dev libgtest-dev libgmock-dev liblief-dev libmbedtls-dev
-  zlib1g-dev libzstd-dev libxml2-dev)
+  zlib1g-dev libzstd-dev libxml2-dev libexpat1-dev)
 
 # Without its preloader, Wine fails about one start in 5,000: the heap lies where it maps its data.
 # shellcheck disable=SC2034  # For the scripts that source this one.

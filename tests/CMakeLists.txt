@@ -20,7 +20,7 @@ function(defsmith_tests name)
   defsmith_configure_test_target(${name}_tests)
   set_target_properties(${name}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  target_link_libraries(${name}_tests PRIVATE harness GTest::gtest_main ${arg_USES})
+  target_link_libraries(${name}_tests PRIVATE harness ${arg_USES})
   gtest_discover_tests(${name}_tests TEST_PREFIX "${name}." NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 900)
 endfunction()

@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  # release.yml publishes the packages that these jobs make.
+  workflow_call:
 
 permissions:
   contents: read
@@ -28,6 +30,14 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - run: .ci/run
+      - run: cpack --config build/CPackConfig.cmake
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-linux
+          path: |
+            build/packages/*.tar.gz
+            build/packages/*.deb
+          if-no-files-found: error
 
   windows:
     name: Windows, cl.exe and link.exe
@@ -43,3 +53,11 @@ jobs:
           init-shell: none
       - run: scripts/demo.ps1
       - run: scripts/test.ps1
+      - run: scripts/package.ps1 "$env:RUNNER_TEMP/defsmith"
+      - name: Cure a solution from a plain shell
+        run: scripts/check-solution.ps1 "$env:RUNNER_TEMP/defsmith"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-windows
+          path: build/packages/*.zip
+          if-no-files-found: error

@@ -1,7 +1,6 @@
 #include "actions/link_plan.h"
 
 #include "actions/linker.h"
-#include "buildtree/visual_studio.h"
 #include "link/export_file.h"
 #include "link/object_set.h"
 #include "support/path.h"
@@ -71,8 +70,7 @@ Expected<bool> lacksEntryPoint(const Module &dll, const LinkPlan &plan) {
     return !dll.outputs.previous->hasEntryPoint;
   TRY_SET(std::vector<Hit> entryPoints,
           ObjectSet(dll).search([](StringRef name) { return name.contains("DllMain"); }));
-  return entryPoints.empty() && dll.runtime.library.empty() &&
-         llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode));
+  return entryPoints.empty() && dll.runtime.library.empty() && !dll.inputs.hasOpaqueCode();
 }
 
 // A build names the system's libraries in its options. Without those, the old DLL shows which.
@@ -112,6 +110,32 @@ LinkerKind linkerFor(const FileSet &library) {
   return kind;
 }
 
+// A /GL object links only with the very toolset that compiled it.
+ToolChoice toolsOf(const Module &module) {
+  ToolChoice tools = module.link ? module.link->tools.value_or(ToolChoice()) : ToolChoice();
+  tools.machine = module.machine;
+  for (const InputFile &file : module.inputs.files)
+    for (const Object &object : file.archive->objects)
+      if (StringRef version = toolsetVersionIn(object.directives.compiler); !version.empty())
+        tools.toolset = version;
+  return tools;
+}
+
+Expected<std::string> findLinkerOf(const Module &module, StringRef chosen) {
+  return findLinker(chosen, linkerFor(module.inputs), toolsOf(module));
+}
+
+// A link that ran on Windows may spell a file in any letter case, which lld-link elsewhere will
+// not.
+std::vector<std::string> argumentsOf(const LinkCommand &link) {
+  std::vector<std::string> arguments = link.arguments;
+  for (std::string &argument : arguments)
+    if (!onWindows && link.tools && !asLinkerOption(argument))
+      if (std::optional<std::string> found = findLinkInput(link, argument))
+        argument = absolutePath(*found);
+  return arguments;
+}
+
 // Consumers may link with other copies of the import library, which must not go stale.
 void addCopiesAndLists(const Module &dll, LinkPlan &plan) {
   for (const ExportTable &table : dll.exports) {
@@ -142,16 +166,16 @@ Expected<std::string> findToolOf(const Module &module, const RelinkOptions &opti
   const LinkCommand &link = *module.link;
   bool isLibrarian = module.kind == ModuleKind::StaticLibrary;
   if (!isLibrarian && !options.linker.empty())
-    return findLinker(options.linker, linkerFor(module.inputs));
+    return findLinkerOf(module, options.linker);
   bool isBare = fileNameOf(link.program) == link.program;
   // A bare `link` may be coreutils' on PATH.
   if (isBare && link.isMicrosofts())
-    return findLinker("link.exe", LinkerKind::Microsoft);
+    return findLinkerOf(module, onWindows ? "link.exe" : "");
   std::string program = isBare ? link.program : joinPath(link.folder, link.program);
   if (std::optional<std::string> found = program.empty() ? std::nullopt : findProgram(program))
     return *found;
-  return findLinker("", link.program.empty() && module.target->command ? LinkerKind::Lld
-                                                                       : linkerFor(module.inputs));
+  return link.program.empty() && module.target->command ? findLinker("", LinkerKind::Lld, {})
+                                                        : findLinkerOf(module, "");
 }
 
 Expected<LinkPlan> planOwnCommand(const Module &module, const DiagnosedLink &diagnosed,
@@ -160,14 +184,15 @@ Expected<LinkPlan> planOwnCommand(const Module &module, const DiagnosedLink &dia
   LinkPlan plan = planOutputs(module);
   TRY_SET(std::string tool, findToolOf(module, options));
   plan.linker = {{tool}, link.folder, link.environment};
+  std::vector<std::string> arguments = argumentsOf(link);
   if (module.kind == ModuleKind::StaticLibrary) {
     if (!StringRef(toolName(tool)).ends_with("lib") && !hasLinkerOption(link.arguments, "lib"))
       plan.linker.arguments.emplace_back("/lib");
-    takeArguments(link.arguments, plan);
+    takeArguments(arguments, plan);
     return plan;
   }
-  takeArguments(llvm::to_vector(llvm::concat<const std::string>(link.arguments, options.flags)),
-                plan);
+  llvm::append_range(arguments, options.flags);
+  takeArguments(arguments, plan);
   plan.linker.arguments.emplace_back("/INCREMENTAL:NO");
   for (const std::string &folder : link.libraryFolders)
     plan.linker.arguments.push_back("/LIBPATH:" + absolutePath(folder));
@@ -224,7 +249,7 @@ Expected<std::vector<LinkPlan>> planBuildLinks(const Project &project,
 }
 
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
-  TRY_SET(std::string linker, findLinker(options.linker, linkerFor(dll.inputs)));
+  TRY_SET(std::string linker, findLinkerOf(dll, options.linker));
   if (dll.outputs.ambiguity)
     return makeError(*dll.outputs.ambiguity);
   LinkPlan plan = planOutputs(dll);
@@ -242,12 +267,13 @@ Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
   if (dll.link) {
     plan.linker.folder = dll.link->folder;
     plan.linker.environment = dll.link->environment;
-    llvm::append_range(arguments, dll.link->arguments);
+    llvm::append_range(arguments, argumentsOf(*dll.link));
   }
   llvm::append_range(arguments, options.flags);
   takeArguments(arguments, plan);
   addOtherFiles(dll, plan);
-  std::vector<std::string> folders = visualStudioLibraryFolders(dll.machine);
+  // These come before LIB, which the default developer prompt fills with x86's.
+  std::vector<std::string> folders = findInstalledTools(toolsOf(dll)).libraryFolders;
   if (plan.isGuessed && old)
     addSystemLibraries(*old, folders, plan);
   TRY_SET(bool noEntry, lacksEntryPoint(dll, plan));

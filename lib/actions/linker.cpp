@@ -1,21 +1,25 @@
 #include "actions/linker.h"
 
-#include "buildtree/visual_studio.h"
+#include "buildtree/link_command.h"
 #include "model/message.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "support/windows_api.h"
 
 namespace defsmith {
 namespace {
 
 // MSYS2, Cygwin and Git each put coreutils' `link`, which makes hard links, on PATH. Microsoft's
 // lies beside the compiler and the library that it writes PDBs with.
-std::optional<std::string> findMicrosoftLinker() {
+std::optional<std::string> findMicrosoftLinker(const ToolChoice &tools) {
+  InstalledTools installed = findInstalledTools(tools);
+  if (installed.isChosenToolset && !installed.linker.empty())
+    return installed.linker;
   for (const std::string &folder : searchPath())
     if (pathExists(joinPath(folder, "cl.exe")) || pathExists(joinPath(folder, "mspdbcore.dll")))
       if (std::optional<std::string> linker = findProgram("link.exe", {folder}))
         return linker;
-  return visualStudioLinker();
+  return installed.linker.empty() ? std::nullopt : std::optional(installed.linker);
 }
 
 // From "Debian LLD 14.0.6". One that does not say is taken to be new enough.
@@ -64,7 +68,7 @@ std::string quote(StringRef argument) {
 
 } // namespace
 
-Expected<std::string> findLinker(StringRef chosen, LinkerKind kind) {
+Expected<std::string> findLinker(StringRef chosen, LinkerKind kind, const ToolChoice &tools) {
   bool meansMicrosofts = chosen.equals_insensitive("link") || chosen.equals_insensitive("link.exe");
   if (meansMicrosofts)
     kind = LinkerKind::Microsoft;
@@ -75,7 +79,7 @@ Expected<std::string> findLinker(StringRef chosen, LinkerKind kind) {
   }
   std::optional<std::string> linker;
   if (kind != LinkerKind::Lld)
-    linker = findMicrosoftLinker();
+    linker = findMicrosoftLinker(tools);
   if (!linker && kind != LinkerKind::Microsoft)
     linker = findLld(/*wantsNewest=*/kind == LinkerKind::Lld);
   if (linker)
@@ -84,6 +88,19 @@ Expected<std::string> findLinker(StringRef chosen, LinkerKind kind) {
                                      : kind == LinkerKind::Lld  ? Msg::LldForBitcode
                                      : meansMicrosofts          ? Msg::MicrosoftLinker
                                                                 : Msg::MicrosoftLinkerForLtcg));
+}
+
+Expected<CommandResult> runLinker(Command command) {
+  if (!onWindows || toolName(command.arguments.front()) != "link")
+    return runCommand(command);
+  std::vector<std::string> folders = programFoldersFor(command.arguments.front());
+  llvm::append_range(folders, searchPath());
+  // In front, so that a PATH of the build's own wins.
+  command.environment.insert(command.environment.begin(), "PATH=" + llvm::join(folders, ";"));
+  TRY_SET(CommandResult result, runCommand(command));
+  for (std::string *text : {&result.output, &result.errors})
+    *text = fromConsoleCodePage(*text);
+  return result;
 }
 
 Expected<std::string> formatResponseFile(ArrayRef<std::string> arguments) {

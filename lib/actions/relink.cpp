@@ -57,7 +57,7 @@ Expected<CommandResult> runTool(Command command, ArrayRef<std::string> more, Str
   command.endsWithCaller = true;
   CommandResult result;
   TRY(forEachInParallel(1, "Linking", [&](size_t) -> Error {
-    TRY_SET(result, runCommand(command));
+    TRY_SET(result, runLinker(command));
     return Error::success();
   }));
   return result;

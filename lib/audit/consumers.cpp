@@ -55,7 +55,7 @@ Finding missingImport(const NeededSymbol &need, Msg id, StringRef file, Msg advi
           .more = {advice},
           .symbol = need.name,
           .file = need.references.empty() ? "" : need.references.front().from.file,
-          // A /GL object may only declare it.
+          // An opaque object may only declare it.
           .severity = need.isInferred ? Severity::Warning : Severity::Error};
 }
 
@@ -124,7 +124,7 @@ void checkCompiledConsumers(Context &context, const Dependency &use,
   ObjectSet objects(use.consumer);
   for (ObjectId id : objects.all()) {
     context.audit.hasConsumers = true;
-    if (objects.memberOf(id).kind != FileKind::LtcgObject)
+    if (!objects.isOpaque(id))
       continue;
     for (StringRef name : namesInLtcgObject(objects.memberOf(id).bytes)) {
       consumeImportPrefix(name);

@@ -75,7 +75,7 @@ Error checkLibrary(Context &context, const Module &dll) {
   const Subject &subject = context.subject;
   TRY_SET(ExportSet directed, checkDirectives(context, dll));
   TRY_SET(ExportSet defined, findDefinitions(context, dll));
-  if (llvm::any_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode)))
+  if (dll.inputs.hasOpaqueCode())
     return Error::success();
 
   // An alias or an option that was not shown explains either of these, so they are only notes.

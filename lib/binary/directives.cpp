@@ -52,6 +52,12 @@ void noteMismatchKey(StringRef setting, Directives &directives) {
 
 } // namespace
 
+StringRef toolsetVersionIn(StringRef path) {
+  constexpr llvm::StringLiteral folder = R"(\Tools\MSVC\)";
+  size_t start = path.find_insensitive(folder);
+  return start == StringRef::npos ? "" : path.substr(start + folder.size()).split('\\').first;
+}
+
 void addDirective(StringRef option, Directives &directives) {
   if (!option.consume_front("/") && !option.consume_front("-"))
     return;
@@ -70,6 +76,8 @@ void addDirective(StringRef option, Directives &directives) {
     noteMismatchKey(value, directives);
   else if (name.equals_insensitive("nodefaultlib"))
     directives.ignoredLibraries.push_back(value.str());
+  else if (name.equals_insensitive("compiler"))
+    directives.compiler = value;
   else if (name.equals_insensitive("entry"))
     directives.entry = value;
   else if (name.equals_insensitive("subsystem"))

@@ -41,7 +41,12 @@ struct Directives {
   /// Each name with the one that stands in for it when it is undefined.
   std::vector<std::pair<std::string, std::string>> alternateNames;
   Runtime runtime;
+  /// In a /GL object, the path of the c2.dll that is to finish compiling it.
+  std::string compiler;
 };
+
+/// `14.44.35207` for a path below `VC\Tools\MSVC\14.44.35207`; empty for any other.
+StringRef toolsetVersionIn(StringRef path);
 
 void addDirectives(StringRef text, Directives &directives);
 

@@ -151,6 +151,22 @@ public:
   }
 
   // The loader does not read the debug records, so a damaged one only counts as absent.
+  void readResources() {
+    const object::data_directory *range = directory(coff::RESOURCE_TABLE);
+    if (!range)
+      return;
+    constexpr uint32_t manifestType = 24;
+    StringRef all = bytesAt(range->RelativeVirtualAddress).take_front(range->Size);
+    auto types = llvm::expectedToOptional(readRecord<object::coff_resource_dir_table>(all, 0, ""));
+    auto first = llvm::expectedToOptional(
+        readRecord<ulittle32_t>(all, sizeof(object::coff_resource_dir_table), ""));
+    bool hasOnlyManifest = types && first && (*types)->NumberOfNameEntries == 0 &&
+                           (*types)->NumberOfIDEntries == 1 && **first == manifestType;
+    image.hasResources =
+        !hasOnlyManifest || llvm::any_of(ArrayRef<StringRef>{"<dependency", "<file", "<clrClass"},
+                                         [&](StringRef tag) { return all.contains(tag); });
+  }
+
   void readOptions() {
     for (auto [trait, option] :
          {std::pair(coff::IMAGE_DLL_CHARACTERISTICS_GUARD_CF, "/GUARD:CF"),
@@ -287,14 +303,13 @@ Expected<Image> readImage(StringRef bytes, StringRef path) {
                  .machine = machineFromCoff(headers.file->Machine)};
   image.isDll = headers.file->Characteristics & coff::IMAGE_FILE_DLL;
   image.hasEntryPoint = headers.entryPoint != 0;
-  image.hasResources = headers.directories.size() > coff::RESOURCE_TABLE &&
-                       headers.directories[coff::RESOURCE_TABLE].Size != 0;
   ImageReader reader(bytes, headers, image);
   TRY(reader.readSections());
   TRY(reader.readExports());
   TRY(reader.readImports());
   TRY(reader.readDelayImports());
   reader.readOptions();
+  reader.readResources();
   return image;
 }
 

@@ -21,6 +21,8 @@ struct Image {
   std::vector<Import> imports;
   bool isDll = false;
   bool hasEntryPoint = false;
+  /// A manifest that names no other assembly or file does not count. link.exe embeds one by
+  /// default.
   bool hasResources = false;
   /// The options of its link that it shows, and that are no linker's default, such as /GUARD:CF.
   std::vector<std::string> options;

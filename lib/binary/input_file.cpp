@@ -92,7 +92,8 @@ Error openArchive(InputFile &file) {
                        : Error::success();
   }
   TRY(sampleMembers(file));
-  if (!file.archive->index)
+  // Only reading a /GL member shows whether it can be read.
+  if (!file.archive->index || file.hasLtcgCode())
     TRY(readAllMembers(file));
 
   bool hasOwnCode = llvm::any_of(llvm::seq(members.size()), [&](size_t i) {
@@ -171,7 +172,13 @@ Expected<InputFile> archiveOf(StringRef path, ArrayRef<std::string> objects) {
   for (const std::string &object : llvm::reverse(objects)) {
     TRY_SET(archive.thinMembers.emplace_back(), copyFile(object));
     StringRef bytes = archive.thinMembers.back()->getBuffer();
-    archive.members.push_back({object, bytes, identifyFile(bytes)});
+    if (identifyFile(bytes) != FileKind::Archive) {
+      archive.members.push_back({object, bytes, identifyFile(bytes)});
+      continue;
+    }
+    TRY_SET(Archive merged, inFile(object, readArchive(bytes, object)));
+    llvm::append_range(archive.members, merged.members);
+    std::ranges::move(merged.thinMembers, std::back_inserter(archive.thinMembers));
   }
   TRY(readAllMembers(library));
   return library;

@@ -42,7 +42,7 @@ struct LoadedArchive : Archive {
   FileBytes bytes;
   /// For each member, whether it stands for an import. Empty if none does.
   std::vector<bool> isImport;
-  /// Each member's symbols, if there is no index to search instead.
+  /// Each member's symbols, if there is no index to search instead, or a member has /GL code.
   std::vector<Object> objects;
 };
 
@@ -73,12 +73,21 @@ struct InputFile : InputPath {
     return llvm::any_of(archive->members,
                         [](auto &one) { return one.kind == FileKind::LtcgObject; });
   }
+  bool memberIsOpaque(size_t member) const {
+    return !archive->objects.empty() && archive->objects[member].role == ObjectRole::Opaque;
+  }
+  /// The first member whose /GL code cannot be read; null if there is none.
+  const Object *opaqueMember() const {
+    auto found = std::ranges::find(archive->objects, ObjectRole::Opaque, &Object::role);
+    return found == archive->objects.end() ? nullptr : &*found;
+  }
 };
 
 /// Opens the files in parallel. Only a file that is of a Windows kind and damaged is an error.
 Expected<std::vector<InputFile>> openInputFiles(ArrayRef<InputPath> paths);
 
-/// The static library that lib.exe would make of some objects, for one that is yet to build.
+/// The static library that lib.exe would make of some objects and libraries, for one that is yet to
+/// build.
 Expected<InputFile> archiveOf(StringRef path, ArrayRef<std::string> objects);
 
 /// The import library that a link would write for these exports, each of which has its `symbol`.

@@ -26,7 +26,7 @@ enum class ObjectRole {
   ImportStub,
   /// The .exp file that link.exe leaves beside a DLL.
   ExportTable,
-  /// Compiled with /GL: it has no symbol table. See namesInLtcgObject.
+  /// Compiled with /GL, in a form that defsmith cannot read. See namesInLtcgObject.
   Opaque,
 };
 
@@ -36,9 +36,11 @@ struct ObjectHeader {
   bool isBitcode = false;
   /// It is no object, but the short record by which an import library offers one name.
   bool isShortImport = false;
-  /// It has code that runs at start-up. Known only of COFF.
+  /// It has code that runs at start-up. Not known of bitcode.
   bool hasInitialisers = false;
   Directives directives;
+  /// For the role Opaque, as a clause: "its format, 20270101, is one that defsmith has not seen".
+  std::string whyOpaque;
 };
 
 struct Object : ObjectHeader {
@@ -79,7 +81,8 @@ Expected<bool> callsFunction(StringRef bytes, StringRef name);
 /// lines are CodeView's, which /Z7 and /Zi write; an object without them gives none.
 std::map<std::string, SourceLine> findUses(StringRef bytes, const llvm::StringSet<> &names);
 
-/// The strings of a /GL object that could be symbol names: all that it declares, defines or uses.
+/// The strings of an opaque object that could be symbol names: all that it declares, defines or
+/// uses.
 std::vector<StringRef> namesInLtcgObject(StringRef bytes);
 
 } // namespace defsmith

@@ -1,1 +1,1 @@
-defsmith_library(buildtree USES symbol HIDES LLVMWindowsDriver)
+defsmith_library(buildtree USES symbol msbuild HIDES LLVMWindowsDriver)

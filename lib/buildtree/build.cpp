@@ -76,7 +76,28 @@ Expected<bool> haveGlobsChanged(const Build &build) {
   return StringRef(result.errors).contains("GLOB mismatch");
 }
 
-Error readCMakeBuild(Build &build, const BuildChoice &choice) {
+// `file` is the solution or the project that was given, if one was.
+Error readCMakeSolution(Build &build, std::string file, const BuildChoice &choice) {
+  std::vector<std::string> solutions = solutionsIn(build.folder);
+  if (file.empty() && solutions.size() != 1)
+    return fail("{}: should have one solution, and has {}. Give the one that is meant",
+                build.folder, solutions.size());
+  std::string folder = build.folder;
+  TRY(readSolutionBuild(build, file.empty() ? solutions.front() : file, choice));
+  build.folder = folder;
+  for (BuildStep &step : build.steps)
+    step.targetFolder = fmt::format("CMakeFiles/{}.dir", step.target);
+
+  std::string stamp = joinPath(folder, "CMakeFiles/generate.stamp");
+  std::string text = llvm::expectedToOptional(readTextBytes(stamp + ".depend")).value_or("");
+  std::vector<std::string> inputs;
+  for (StringRef line : splitLines(text))
+    if (!line.starts_with("#"))
+      inputs.push_back(line.trim().str());
+  return choice.isRunning ? Error::success() : checkIsCurrent(build, stamp, inputs);
+}
+
+Error readCMakeBuild(Build &build, StringRef file, const BuildChoice &choice) {
   std::string cachePath = joinPath(build.folder, "CMakeCache.txt");
   TRY_SET(llvm::StringMap<std::string> cache, readCMakeCache(cachePath));
   auto programAt = [&](StringRef variable, StringRef otherwise) {
@@ -90,6 +111,8 @@ Error readCMakeBuild(Build &build, const BuildChoice &choice) {
   StringRef generator = cache["CMAKE_GENERATOR"];
   if (generator.starts_with("Ninja"))
     TRY(readNinjaBuild(build, programAt("CMAKE_MAKE_PROGRAM", "ninja"), choice));
+  else if (generator.starts_with("Visual Studio"))
+    TRY(readCMakeSolution(build, file.str(), choice));
   else if (generator.ends_with("Makefiles") && !generator.contains("NMake"))
     TRY(readMakefiles(build, choice));
   else
@@ -125,11 +148,33 @@ Error readGnBuild(Build &build, const BuildChoice &choice) {
   return readNinjaBuild(build, "ninja", choice);
 }
 
+// CMake writes its projects anew, so they are read as a part of its build, which has the files to
+// edit.
+Expected<Build> readSolutionOrProject(StringRef file, const BuildChoice &choice) {
+  Build build;
+  for (std::string folder = parentOf(absolutePath(file)); !folder.empty();
+       folder = parentOf(folder)) {
+    if (StringRef(restOfLine(joinPath(folder, "CMakeCache.txt"), "CMAKE_GENERATOR:INTERNAL="))
+            .starts_with("Visual Studio") &&
+        isFolder(joinPath(parentOf(file), "CMakeFiles"))) {
+      build.folder = shortPath(folder);
+      TRY(readCMakeBuild(build, file, choice));
+      return build;
+    }
+  }
+  build.system = BuildSystem::MsBuild;
+  TRY(readSolutionBuild(build, file, choice));
+  build.sourceFolder = build.folder;
+  return build;
+}
+
 Expected<Build> readAnyBuild(StringRef folder, const BuildChoice &choice) {
+  if (!isFolder(folder))
+    return readSolutionOrProject(folder, choice);
   Build build{.folder = folder.str(), .sourceFolder = folder.str()};
   auto has = [&](StringRef name) { return pathExists(joinPath(folder, name)); };
   if (has("CMakeCache.txt"))
-    TRY(readCMakeBuild(build, choice));
+    TRY(readCMakeBuild(build, "", choice));
   else if (!has("build.ninja"))
     return readBazelBuild(folder, choice);
   else if (has("meson-info"))
@@ -149,17 +194,18 @@ bool isBuildFolder(StringRef folder) {
          (isBazelWorkspace(folder) && findBazelTree(folder));
 }
 
-Expected<Build> readBuild(StringRef folder, const BuildChoice &choice) {
-  TRY_SET(Build build, readAnyBuild(folder, choice));
-  if (!choice.configuration.empty() &&
+Expected<Build> readBuild(StringRef path, const BuildChoice &choice) {
+  TRY_SET(Build build, readAnyBuild(path, choice));
+  // A solution's reader has made the choice itself.
+  if (!choice.configuration.empty() && !StringRef(build.configuration).contains('|') &&
       !StringRef(choice.configuration).equals_insensitive(build.configuration))
-    return fail("--configuration: {} has no configuration '{}'{}", folder, choice.configuration,
+    return fail("--configuration: {} has no configuration '{}'{}", path, choice.configuration,
                 build.configuration.empty() ? "" : ", only " + build.configuration);
   if (llvm::all_of(build.steps, [](auto &step) { return step.kind == ModuleKind::StaticLibrary; }))
     return fail("{}: nothing in this build is linked by link.exe or lld-link, so it is for another "
                 "system, or makes only static libraries. Give the folder of a build for the MSVC "
                 "ABI",
-                folder);
+                path);
   return build;
 }
 

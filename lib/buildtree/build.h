@@ -4,6 +4,7 @@
 #pragma once
 
 #include "buildtree/link_command.h"
+#include "msbuild/project.h"
 #include "support/path.h"
 #include "support/process.h"
 
@@ -21,6 +22,9 @@ struct BuildStep {
   /// The name that the build files give it, and the source folder that declares it, where known.
   std::string target;
   std::string targetFolder;
+  /// Its .vcxproj, and which of that file's configurations it is.
+  std::string projectFile;
+  std::string projectConfiguration;
   /// CMake's `-E __create_def LIST INPUTS`, which runs just before the link.
   std::optional<Command> listGenerator;
   /// The build does not run it again when only its export list has changed.
@@ -37,10 +41,15 @@ struct Build {
   std::string folder;
   std::string sourceFolder;
   std::string configuration;
+  /// Those that have been built too, if nothing said which to read.
+  std::vector<std::string> otherConfigurations;
+  /// The target that the path itself stands for, as a .vcxproj does.
+  std::string onlyTarget;
   std::vector<BuildStep> steps;
   /// By pathKey: the objects that are older than a file that they were compiled from.
   std::set<std::string> staleObjects;
-  /// By pathKey: the files that a step other than a compiler or a linker writes.
+  /// By pathKey: files that a step other than a link writes, the objects apart unless they are
+  /// absent.
   std::set<std::string> generatedFiles;
   /// The names of the files that the build is configured from, templates such as a.def.in among
   /// them.
@@ -58,16 +67,24 @@ struct BuildChoice {
   std::vector<std::string> bazelFlags;
   /// The build is running, and so has brought its own files up to date.
   bool isRunning = false;
+  GlobalProperties properties;
 };
 
 /// Whether Ninja, CMake or Bazel builds in or from this very folder.
 bool isBuildFolder(StringRef folder);
 
-/// Fails on a build that links nothing for the MSVC ABI, and on one whose files are out of date.
-Expected<Build> readBuild(StringRef folder, const BuildChoice &choice);
+/// The solutions in this very folder, or else its .vcxproj files.
+std::vector<std::string> solutionsIn(StringRef folder);
 
-// The readers behind readBuild. The first two add to what the generator's own files have said.
+bool hasSolutionBeenBuilt(StringRef path);
 
+/// `path` is a folder, a solution or a .vcxproj. Fails on a build that links nothing for the MSVC
+/// ABI, and on one whose files are out of date.
+Expected<Build> readBuild(StringRef path, const BuildChoice &choice);
+
+// The readers behind readBuild. The first three add to what the generator's own files have said.
+
+Error readSolutionBuild(Build &build, StringRef path, const BuildChoice &choice);
 Error readNinjaBuild(Build &build, StringRef ninja, const BuildChoice &choice);
 Error readMakefiles(Build &build, const BuildChoice &choice);
 Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice);

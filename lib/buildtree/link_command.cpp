@@ -1,7 +1,6 @@
 #include "buildtree/link_command.h"
 
 #include "buildtree/tlog.h"
-#include "buildtree/visual_studio.h"
 #include "support/path.h"
 
 #include <llvm/Support/Path.h>
@@ -42,7 +41,8 @@ std::vector<std::string> foldersIn(StringRef variable) {
 
 void findLibraryFolders(LinkCommand &link, ArrayRef<std::string> installedFolders) {
   std::vector<std::string> ofEnvironment = foldersOfLibVariable();
-  llvm::append_range(ofEnvironment, installedFolders);
+  if (ofEnvironment.empty() || (link.tools && !installedFolders.empty()))
+    ofEnvironment = installedFolders;
   for (StringRef setting : link.environment)
     if (setting.consume_front("LIB="))
       ofEnvironment = foldersIn(setting);
@@ -60,6 +60,9 @@ void findLibraryFolders(LinkCommand &link, ArrayRef<std::string> installedFolder
   llvm::append_range(link.libraryFolders, ofEnvironment);
 }
 
+// Away from Windows, nothing shows whether the machine that builds has such a file.
+bool isOnAbsentDrive(StringRef path) { return !onWindows && path.substr(1).starts_with(":"); }
+
 void addInput(StringRef path, bool isWholeArchive, PathTest willExist, LinkCommand &link) {
   if (std::optional<std::string> found = findLinkInput(link, path, willExist)) {
     link.inputs.push_back({*found, isWholeArchive});
@@ -69,7 +72,8 @@ void addInput(StringRef path, bool isWholeArchive, PathTest willExist, LinkComma
                      : llvm::expectedToOptional(expandWildcards(joinPath(link.folder, path)))) {
     for (std::string &match : *matches)
       link.inputs.push_back({std::move(match), isWholeArchive});
-  } else if (path.ends_with_insensitive(".lib") && path.find_first_of("/\\*?") == StringRef::npos) {
+  } else if (path.ends_with_insensitive(".lib") &&
+             (path.find_first_of("/\\*?") == StringRef::npos || isOnAbsentDrive(path))) {
     link.librariesNotFound.push_back(path.str());
   } else {
     link.filesNotFound.push_back(path.str());

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "buildtree/argument_file.h"
-#include "symbol/machine.h"
+#include "buildtree/visual_studio.h"
+#include "msbuild/value.h"
 
 namespace defsmith {
 
@@ -27,6 +28,10 @@ struct LinkCommand {
   std::vector<std::string> environment;
   /// The linker as the build names it; empty if that is not known.
   std::string program;
+  /// Set if MSBuild runs it, which finds the tools itself and takes no notice of the prompt.
+  std::optional<ToolChoice> tools;
+  /// What could not be evaluated of the project that it comes from.
+  Doubts doubts;
   /// Folders of the link, each with another path to it by which the user knows its files.
   std::vector<std::pair<std::string, std::string>> shownFolders;
 
@@ -51,6 +56,10 @@ struct LinkCommand {
   bool lacksOptions = false;
 
   bool isMicrosofts() const { return toolName(program) == "link"; }
+  /// Whether it may have inputs or options that are not among `arguments`.
+  bool isIncomplete() const {
+    return llvm::any_of(doubts, [](const Doubt &one) { return one.kind != Doubt::Kind::Unset; });
+  }
 };
 
 /// Where the LIB variable has a linker look for libraries.
@@ -63,7 +72,7 @@ using PathTest = llvm::function_ref<bool(StringRef path)>;
 void readPathOptions(LinkCommand &link);
 
 /// Sets the library folders and the inputs from the arguments, and notes what is missing.
-/// `installedFolders` are what a developer prompt would have put in LIB.
+/// `installedFolders` are Visual Studio's, for a link of MSBuild's or a prompt without LIB.
 void findInputs(LinkCommand &link, PathTest willExist = {},
                 ArrayRef<std::string> installedFolders = {});
 

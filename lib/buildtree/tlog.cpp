@@ -1,5 +1,7 @@
 #include "buildtree/tlog.h"
 
+#include "buildtree/last_build.h"
+#include "buildtree/relocator.h"
 #include "support/path.h"
 #include "support/read_file.h"
 
@@ -44,97 +46,11 @@ std::string outputOf(const Record &record) {
   return "";
 }
 
-Parts partsOf(StringRef path) {
-  Parts parts;
-  llvm::SplitString(path, parts, "\\/");
-  return parts;
-}
-
 std::string lastPartOf(StringRef path) {
   return paths::filename(path, paths::Style::windows).upper();
 }
 
 bool isRecordedAbsolute(StringRef path) { return paths::is_absolute(path, paths::Style::windows); }
-
-std::string above(std::string folder, size_t levels) {
-  for (; levels > 0 && !folder.empty(); --levels)
-    folder = parentOf(folder);
-  return folder;
-}
-
-// Finds recorded paths in a tree that may have been moved since, perhaps off Windows. One input is
-// found by its tail, below a folder above the record; every other path is placed relative to that.
-class Relocator {
-public:
-  Relocator(StringRef tlog, const Record &record) {
-    constexpr size_t inputsToTry = 8;
-    for (StringRef input : ArrayRef(record.inputs).take_front(inputsToTry))
-      if (anchorAt(partsOf(input), parentOf(absolutePath(tlog))))
-        return;
-  }
-
-  /// In the letter case that it has on disk.
-  std::optional<std::string> find(StringRef path) const {
-    auto [folder, rest] = split(path);
-    std::optional<std::string> found;
-    if (!folder.empty())
-      found = findIgnoringCase(folder, llvm::join(rest, "/"));
-    if (!found && onWindows && pathExists(path))
-      found = path.str();
-    return found ? std::optional(shortPath(onWindows ? realPath(*found) : *found)) : std::nullopt;
-  }
-
-  /// Where a file belongs that need not exist; nothing if that is on a drive that is not here.
-  std::optional<std::string> place(StringRef path) const {
-    if (std::optional<std::string> found = find(path))
-      return found;
-    auto [folder, rest] = split(path);
-    if (folder.empty() || levelsUp(partsOf(path)) > levelsKnown)
-      return onWindows ? std::optional(path.str()) : std::nullopt;
-    for (StringRef part : rest)
-      folder = findIgnoringCase(folder, part).value_or(joinPath(folder, part));
-    return shortPath(folder);
-  }
-
-private:
-  bool anchorAt(const Parts &input, const std::string &start) {
-    for (size_t length = input.size(); length-- > 1;) {
-      std::string tail = llvm::join(ArrayRef(input).take_back(length), "/");
-      for (std::string folder = start; !folder.empty(); folder = parentOf(folder)) {
-        if (std::optional<std::string> found = findIgnoringCase(folder, tail)) {
-          recorded.assign(input.begin(), input.end() - 1);
-          local = parentOf(*found);
-          levelsKnown = length - 1;
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  size_t levelsUp(const Parts &path) const {
-    size_t shared = 0;
-    while (shared < std::min(path.size(), recorded.size()) &&
-           path[shared].equals_insensitive(recorded[shared]))
-      ++shared;
-    return recorded.size() - shared;
-  }
-
-  // A folder here, and the rest of the path from there.
-  std::pair<std::string, Parts> split(StringRef path) const {
-    Parts parts = partsOf(path);
-    size_t levels = levelsUp(parts);
-    if (levels == recorded.size())
-      return {};
-    return {above(local, levels), Parts(ArrayRef(parts).drop_front(recorded.size() - levels))};
-  }
-
-  /// One folder, as recorded and as it is here.
-  Parts recorded;
-  std::string local;
-  /// How far above that folder the two trees are seen to agree.
-  size_t levelsKnown = 0;
-};
 
 // The command line ends with the inputs again, at times with nothing between them.
 bool repeatsInputs(StringRef argument, const llvm::StringSet<> &inputNames) {
@@ -173,17 +89,24 @@ std::string relocateOption(StringRef argument, StringRef tlog, const Relocator &
 }
 
 Expected<LinkCommand> linkOf(StringRef tlog, const Record &record) {
-  Relocator relocator(tlog, record);
+  Relocator relocator(tlog, record.inputs);
   ArgumentFile file{projectFolder(tlog, record, relocator)};
   std::vector<std::string> absent;
   auto addInput = [&](StringRef path) -> Error {
+    // vcpkg passes `lib\*.lib`.
+    if (auto folder = path.contains('*')
+                          ? relocator.find(paths::parent_path(path, paths::Style::windows))
+                          : std::nullopt) {
+      llvm::append_range(file.arguments, expandProjectWildcards(*folder, lastPartOf(path)));
+      return Error::success();
+    }
     std::optional<std::string> found =
         isRecordedAbsolute(path) ? relocator.find(path) : findIgnoringCase(file.folder, path);
     bool isLibrary = path.ends_with_insensitive(".lib");
     if (!found && !isLibrary)
       return fail("{}: names {}, which is neither there nor in the tree around this file", tlog,
                   path);
-    if (found || partsOf(path).size() == 1)
+    if (found || !paths::has_parent_path(path, paths::Style::windows))
       file.arguments.push_back(found ? absolutePath(*found) : path.str());
     else
       absent.push_back(path.str());
@@ -204,7 +127,12 @@ Expected<LinkCommand> linkOf(StringRef tlog, const Record &record) {
       file.arguments.push_back(relocateOption(argument, tlog, relocator));
     }
   }
+  std::string tlogFolder = parentOf(absolutePath(tlog));
+  if (!makesArchive)
+    for (const std::string &folder : foldersOfLibrariesRead(tlogFolder))
+      file.arguments.push_back("/LIBPATH:" + folder);
   TRY_SET(LinkCommand link, parseLinkCommand(std::move(file), tlog));
+  link.tools = readLastBuild(tlogFolder).value_or(LastBuild()).tools;
   llvm::append_range(link.arguments, absent);
   llvm::append_range(link.librariesNotFound, absent);
   for (LinkInput &input : link.inputs)

@@ -1,4 +1,4 @@
-// What a developer prompt would have set up, found the way clang-cl finds it.
+// Visual Studio's tools and libraries, found without a developer prompt.
 
 #pragma once
 
@@ -6,13 +6,33 @@
 
 namespace defsmith {
 
-/// link.exe of the newest Visual Studio, if one is installed.
-std::optional<std::string> visualStudioLinker();
+/// Which of the installed tools a link wants. Where one is empty or not installed, it gets the
+/// prompt's, or else the newest.
+struct ToolChoice {
+  Machine machine = Machine::Unknown;
+  /// A version such as `14.29.30133`, or a platform toolset such as `v142`.
+  std::string toolset;
+  /// The Windows SDK's version.
+  std::string sdk;
 
-/// The folders of its libraries and the Windows SDK's, for /LIBPATH. None if LIB is set.
-std::vector<std::string> visualStudioLibraryFolders(Machine machine);
+  auto operator<=>(const ToolChoice &) const = default;
+};
 
-/// The same for the copy of both that lld-link's /winsysroot names.
+struct InstalledTools {
+  /// link.exe; empty if there is none.
+  std::string linker;
+  /// They are of the toolset that was asked for.
+  bool isChosenToolset = false;
+  /// For /LIBPATH: the toolset's, those of MFC and ATL, and the SDK's.
+  std::vector<std::string> libraryFolders;
+};
+
+InstalledTools findInstalledTools(const ToolChoice &choice);
+
+/// The folders that link.exe needs on PATH: for its own DLLs, and for the SDK's rc.exe and mt.exe.
+std::vector<std::string> programFoldersFor(StringRef linker);
+
+/// The library folders of the copy of a toolset and an SDK that lld-link's /winsysroot names.
 std::vector<std::string> sysrootLibraryFolders(StringRef sysroot, Machine machine);
 
 } // namespace defsmith

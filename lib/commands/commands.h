@@ -33,6 +33,8 @@ struct FixRequest {
   ProjectRequest project;
   /// Build folders, logs, or the files of links.
   std::vector<std::string> paths;
+  /// `NAME=value` for Visual Studio's projects, as MSBuild's -p gives it.
+  std::vector<std::string> properties;
   /// In a whole build, nothing is written without this or `relinks`.
   bool applies = false;
   /// Also correct the entries that the list has already.
@@ -40,6 +42,8 @@ struct FixRequest {
   bool relinks = false;
   RelinkOptions relink;
   bool isDryRun = false;
+  /// See Project::findsEveryLine.
+  bool findsEveryLine = false;
   /// The build has started this run, as a step of its own.
   bool isInsideBuild = false;
 
@@ -54,7 +58,11 @@ struct FixRequest {
   }
 
   BuildChoice choice() const {
-    return {project.bazel.target, project.bazel.configuration, project.bazel.flags, isInsideBuild};
+    BuildChoice chosen{project.bazel.target, project.bazel.configuration, project.bazel.flags,
+                       isInsideBuild};
+    for (StringRef property : properties)
+      chosen.properties.emplace_back(property.split('=').first, property.split('=').second);
+    return chosen;
   }
 };
 
@@ -70,7 +78,8 @@ struct FixResult : ProjectResult {
   /// module, and the symbols are in `diagnosis`.
   std::optional<BuildDiagnosis> build;
   std::vector<LinkState> links;
-  std::vector<std::string> buildFolders;
+  /// What names the same builds to another run, from any folder.
+  std::vector<std::string> buildArguments;
 
   /// The change to the list, even if there is no list to make it in.
   ListEdit edit;

@@ -7,10 +7,10 @@ namespace {
 
 Error checkAllIsReadable(const Module &dll) {
   ObjectSet library(dll);
-  std::vector<std::string> opaque;
-  for (ObjectId id : library.opaqueObjects())
-    opaque.push_back(library.nameOf(id));
-  return opaque.empty() ? Error::success() : fail(Msg::ListWouldBeShort, opaque);
+  std::vector<ObjectId> opaque = library.opaqueObjects();
+  if (opaque.empty())
+    return Error::success();
+  return fail(Msg::ListWouldBeShort, library.nameOf(opaque[0]), library.whyOpaque(opaque[0]));
 }
 
 std::optional<Message> refusalOf(const Dependency &use, const DefResult &result) {

@@ -16,8 +16,8 @@ namespace {
 // Two runs on one build take turns, from reading it to the last link.
 Error lockBuilds(const BuildSources &sources, std::list<FileLock> &locks) {
   std::set<std::string> folders;
-  for (const std::string &folder : sources.folders)
-    folders.insert(realPath(folder));
+  for (const std::string &path : sources.builds)
+    folders.insert(isFolder(path) ? realPath(path) : parentOf(realPath(path)));
   for (const std::string &folder : folders)
     TRY(locks.emplace_back(joinPath(folder, "defsmith")).acquire());
   return Error::success();
@@ -85,6 +85,17 @@ Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixRes
   return Error::success();
 }
 
+std::vector<std::string> argumentsFor(const FixRequest &request, const BuildSources &sources) {
+  std::vector<std::string> arguments;
+  llvm::append_range(arguments, llvm::map_range(sources.builds, absolutePath));
+  if (const std::string &configuration = request.project.bazel.configuration;
+      !configuration.empty())
+    llvm::append_values(arguments, "--configuration", configuration);
+  for (const std::string &property : request.properties)
+    llvm::append_values(arguments, "--property", property);
+  return arguments;
+}
+
 // A linker's word outweighs the model's.
 void takeLinkersWord(FixResult &result) {
   for (auto [plan, run] : llvm::zip(result.plan.links, result.applied->links))
@@ -109,10 +120,11 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
     TRY_SET(std::vector<std::string> matches, expandWildcards(path));
     llvm::append_range(result.project.searchPaths, matches);
   }
+  result.project.findsEveryLine = request.findsEveryLine;
   TRY_SET(result.build, diagnoseBuild(result.project, request.repairs, diagnostics));
   explainBuild(result.project, *result.build, diagnostics);
   result.diagnosis.symbols = std::move(result.build->symbols);
-  result.buildFolders = sources.folders;
+  result.buildArguments = argumentsFor(request, sources);
   for (const DiagnosedLink &link : result.build->links)
     result.links.push_back({link.today});
   TRY(planLists(result));
@@ -149,7 +161,7 @@ Expected<LinkResult> link(const LinkRequest &request) {
     // A link that Bazel has started cannot ask Bazel, whose server is waiting for it.
     if (std::optional<std::string> folder = findEnclosingBuild(".");
         folder && !isBazelWorkspace(*folder))
-      sources.folders = {*folder};
+      sources.builds = {*folder};
     return fixBuild(fixRequest, sources);
   };
   // The linker's exit code is the result, whatever becomes of the diagnosis.

@@ -42,6 +42,9 @@ public:
     TRY(resolveSymbols());
     result.sideEffects = findSideEffects(before, build, result);
     reportLinkFaults(build, diagnostics);
+    reportDoubts(
+        build.project, [&](size_t i) { return result.links[i].afterEdits != LinkStatus::Links; },
+        diagnostics);
     reportUnexplainedLogs(before);
     for (auto [link, modelled] : llvm::zip(result.links, build.links))
       link.outcome = std::move(modelled.outcome);

@@ -248,7 +248,8 @@ private:
     return Error::success();
   }
 
-  // Where /GL hides whether a name is code or data, a call from the consumer settles it.
+  // Where an opaque object hides whether a name is code or data, a call from the consumer settles
+  // it.
   Error findCalls() {
     ObjectSet objects(consumer);
     for (size_t i = 0; i < consumerNeeds; ++i) {

@@ -54,7 +54,8 @@ Message howToLinkInto(const BuildTarget &target, StringRef library) {
     return {Msg::LinkFileInCMake, target.label, usesPlainSignature(target) ? "" : "PRIVATE ",
             forCMake, cmakeFileOf(target)};
   case BuildSystem::MsBuild:
-    return {Msg::LinkFileInMsBuild, path, target.label, forCMake};
+    return {target.buildFile.empty() ? Msg::LinkFileInMsBuild : Msg::LinkFileInProject, path,
+            target.label, forCMake};
   case BuildSystem::Bazel:
     return {isBare ? Msg::LinkNameInBazel : Msg::ImportInBazel, library, target.label};
   case BuildSystem::Cargo:
@@ -75,7 +76,7 @@ std::vector<BuildTarget> targetsOf(const Module &module, const NeededSymbol &nee
   BuildTarget known = module.target.value_or(BuildTarget{.system = BuildSystem::Other});
   if (known.system == BuildSystem::CMake && known.label.empty())
     known.system = BuildSystem::Other;
-  if (module.link && StringRef(module.link->source).ends_with_insensitive(".tlog"))
+  if (known.system == BuildSystem::Other && module.link && module.link->tools)
     known.system = BuildSystem::MsBuild;
   std::map<std::string, BuildTarget> byLabel;
   if (known.system == BuildSystem::Other)
@@ -84,7 +85,9 @@ std::vector<BuildTarget> targetsOf(const Module &module, const NeededSymbol &nee
         byLabel.try_emplace(target->label, *target);
   for (StringRef project : need.clues.projects) {
     std::string name = paths::stem(project, paths::Style::windows).str();
-    byLabel.try_emplace(name, BuildTarget{.label = name, .system = BuildSystem::MsBuild});
+    byLabel.try_emplace(name, name == known.label
+                                  ? known
+                                  : BuildTarget{.label = name, .system = BuildSystem::MsBuild});
   }
   if (byLabel.empty())
     byLabel[""] = known;

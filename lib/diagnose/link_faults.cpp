@@ -132,9 +132,28 @@ std::vector<Finding> faultsOfLink(const BuildModel &build, size_t index) {
   return faults;
 }
 
+void reportDoubts(const Project &project, llvm::function_ref<bool(size_t)> mayFail,
+                  Diagnostics &diagnostics) {
+  std::map<Doubt, std::vector<std::string>> linksByDoubt;
+  for (auto [index, module] : llvm::enumerate(project.modules))
+    if (module.isSelected && mayFail(index))
+      for (const Doubt &doubt : module.link->doubts)
+        linksByDoubt[doubt].push_back(module.name);
+  for (const auto &[doubt, links] : linksByDoubt) {
+    // In the order of Doubt::Kind.
+    constexpr Msg messages[] = {Msg::PropertyIsUnset, Msg::PropertyIsOfVisualStudio,
+                                Msg::CannotEvaluate, Msg::ImportIsUnread, Msg::TargetChangesLink};
+    diagnostics.add({.id = FindingId::UnevaluatedSetting,
+                     .message = {messages[static_cast<size_t>(doubt.kind)], doubt.text, links},
+                     .file = shortPath(doubt.place.file),
+                     .line = doubt.place.line});
+  }
+}
+
 void reportLinkFaults(const BuildModel &build, Diagnostics &diagnostics) {
   Gap ofSystem;
-  Gap opaque;
+  std::optional<Finding> opaque;
+  std::vector<std::string> opaqueLinks;
   for (auto [index, module] : llvm::enumerate(build.project.modules)) {
     if (!module.isSelected || module.kind == ModuleKind::StaticLibrary)
       continue;
@@ -149,12 +168,19 @@ void reportLinkFaults(const BuildModel &build, Diagnostics &diagnostics) {
       diagnostics.add({.id = FindingId::UnwiredList,
                        .message = {Msg::ListIsNotTracked, module.name},
                        .file = module.list.path});
-    if (outcome.hasOpaqueObjects)
-      opaque.links.push_back(module.name);
+    if (std::optional<ObjectId> id = outcome.opaqueObject) {
+      ObjectSet objects = outcome.objects();
+      opaque = {FindingId::UnreadableMember,
+                {Msg::CannotReadLtcgCode, objects.nameOf(*id), objects.whyOpaque(*id)}};
+      opaqueLinks.push_back(module.name);
+    }
   }
   reportUnbuilt(build.project, diagnostics);
-  if (!opaque.links.empty())
-    diagnostics.add({FindingId::UnreadableMember, {Msg::LinksHaveLtcgCode, opaque.links}});
+  llvm::append_range(diagnostics.notes, build.project.notes);
+  if (opaque) {
+    opaque->more.emplace_back(Msg::OpaqueLinks, opaqueLinks);
+    diagnostics.add(std::move(*opaque));
+  }
   if (!ofSystem.links.empty())
     diagnostics.note(Msg::SystemLibrariesAssumed, inOrder(ofSystem.files));
 }

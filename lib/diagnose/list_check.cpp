@@ -23,7 +23,8 @@ const SymbolDefinition *replacementFor(const ListEntry &entry, const Evidence &e
 class Checker {
 public:
   Checker(ArrayRef<ListEntry> entries, const Module &dll)
-      : machine(dll.machine), unreadInputs(dll.inputs.unreadFiles) {
+      : machine(dll.machine), unreadInputs(dll.inputs.unreadFiles),
+        hasOpaqueObjects(dll.inputs.hasOpaqueCode()) {
     for (const ListEntry &entry : entries)
       listed.insert(entry.name);
   }
@@ -33,7 +34,7 @@ public:
       return std::nullopt;
     const SymbolDefinition *definition = boundDefinition(entry, evidence);
     if (!definition) {
-      if (evidence.isRuntime || !evidence.opaqueObject.empty() || !evidence.otherLibrary.empty())
+      if (evidence.isRuntime || hasOpaqueObjects || !evidence.otherLibrary.empty())
         return std::nullopt;
       return staleEntry(entry, evidence);
     }
@@ -113,6 +114,8 @@ private:
 
   Machine machine;
   const std::vector<std::string> &unreadInputs;
+  /// Such an object may define any entry.
+  bool hasOpaqueObjects;
   llvm::StringSet<> listed;
 };
 

@@ -161,13 +161,13 @@ Error addReferences(const Dependency &use, Demand &demand, Diagnostics &diagnost
   return Error::success();
 }
 
-// A /GL object names all that it declares. What the library alone defines is what it may need.
+// An opaque object names all that it declares. What the library alone defines is what it may need.
 Error addInferredDemand(const Dependency &use, Demand &demand) {
   ObjectSet consumer(use.consumer);
   llvm::DenseMap<StringRef, std::vector<ObjectId>> holders;
   NameSet names;
   for (ObjectId id : consumer.all()) {
-    if (consumer.memberOf(id).kind != FileKind::LtcgObject)
+    if (!consumer.isOpaque(id))
       continue;
     for (StringRef name : namesInLtcgObject(consumer.memberOf(id).bytes)) {
       holders[withoutImportPrefix(name)].push_back(id);

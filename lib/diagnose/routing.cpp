@@ -150,6 +150,8 @@ private:
     if (provider && target.system == BuildSystem::Bazel)
       return {provider->kind == ModuleKind::Dll ? Msg::ImportInBazel : Msg::LinkInBazel,
               provider->target->label, target.label};
+    if (provider && target.system == BuildSystem::MsBuild)
+      return {Msg::ReferInProject, absolutePath(library), target.label, provider->target->label};
     return provider ? Message(Msg::LinkByName, library, consumer.name)
                     : howToLinkFile(targetsOf(consumer, {}), library);
   }

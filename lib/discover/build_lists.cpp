@@ -4,6 +4,7 @@
 #include "buildtree/wiring.h"
 #include "discover/build_project.h"
 #include "discover/file_set.h"
+#include "msbuild/project_edit.h"
 #include "support/path.h"
 
 #include <llvm/Support/Path.h>
@@ -129,6 +130,17 @@ private:
       wireIntoCMake(relative);
     if (build.system == BuildSystem::Bazel)
       wireIntoBazel();
+    if (build.system == BuildSystem::MsBuild)
+      wireIntoProject();
+  }
+
+  void wireIntoProject() {
+    std::string relative = relativePath(step.targetFolder, list.path);
+    list.howToWire = {Msg::WireInMsBuild, relative, step.target, step.projectConfiguration};
+    list.wiring = {editOfText(
+        step.projectFile, [configuration = step.projectConfiguration, relative](StringRef text) {
+          return setModuleDefinitionFile(text, configuration, relative);
+        })};
   }
 
   void wireIntoCMake(const std::string &relative) {

@@ -6,9 +6,9 @@
 
 #include "binary/import_library.h"
 #include "buildtree/shell_line.h"
-#include "buildtree/visual_studio.h"
 #include "discover/logs.h"
 #include "link/export_file.h"
+#include "link/recorded_options.h"
 #include "support/path.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -45,6 +45,9 @@ class ProjectBuilder {
 public:
   void addBuild(Build build) {
     const Build &kept = builds.emplace_back(std::move(build));
+    if (!kept.otherConfigurations.empty())
+      project.notes.emplace_back(Msg::ReadOneConfiguration, kept.configuration,
+                                 kept.otherConfigurations);
     if (kept.regenerate)
       project.regenerations.push_back(*kept.regenerate);
     for (const BuildStep &step : kept.steps)
@@ -62,6 +65,7 @@ public:
       if (module.kind == ModuleKind::StaticLibrary)
         continue;
       TRY(takeInputs(module));
+      TRY(restoreCaseOfSymbols(module));
       if (module.unbuiltInputs.empty())
         TRY(findExportList(module, *origin.build, *origin.step, project));
       if (relinks && module.kind == ModuleKind::Dll)
@@ -93,7 +97,8 @@ private:
                      .configuration = build.configuration,
                      .command = build.compile,
                      .system = build.system,
-                     .sourceFolder = build.sourceFolder};
+                     .sourceFolder = build.sourceFolder,
+                     .buildFile = step.projectFile};
     if (build.system == BuildSystem::CMake && !step.targetFolder.empty())
       module.target->buildFile = shortPath(joinPath(step.targetFolder, "CMakeLists.txt"));
     modules.push_back(std::move(module));
@@ -136,9 +141,11 @@ private:
     if (link.machine == Machine::Unknown)
       link.machine = machineOfFirstObject(link);
     module.machine = link.machine;
-    auto [installed, isNew] = installedFolders.try_emplace(link.machine);
-    if (isNew)
-      installed->second = visualStudioLibraryFolders(link.machine);
+    ToolChoice tools = link.tools.value_or(ToolChoice());
+    tools.machine = link.machine;
+    auto [installed, isNew] = installedFolders.try_emplace(tools);
+    if (isNew && (link.tools || foldersOfLibVariable().empty()))
+      installed->second = findInstalledTools(tools).libraryFolders;
     findInputs(link, [&](StringRef path) { return writerOf(path); }, installed->second);
 
     for (const LinkInput &input : link.inputs)
@@ -147,8 +154,11 @@ private:
     // Without a build to ask, any file that is gone may have been a temporary one.
     std::erase_if(link.filesNotFound, [&](const std::string &name) {
       std::string path = joinPath(link.folder, name);
+      // A solution's folder is also that of its sources.
+      bool isAmongOutputs = build.system != BuildSystem::MsBuild &&
+                            (isWithin(link.folder, path) || isWithin(build.folder, path));
       bool isUnbuilt =
-          !build.compile || isWithin(link.folder, path) || isWithin(build.folder, path);
+          !build.compile || isAmongOutputs || build.generatedFiles.contains(pathKey(path));
       if (isUnbuilt)
         module.unbuiltInputs.push_back(tidyPath(path));
       return isUnbuilt;
@@ -168,8 +178,8 @@ private:
     for (auto [module, origin] : llvm::zip(modules, origins)) {
       // Bazel compiles a cc_library's objects whether or not it ever links them as a DLL.
       bool wasBuilt = module.unbuiltInputs.empty() && origin.build->system != BuildSystem::Bazel;
-      if (choice.target.empty() ? !origin.step->isOptional || wasBuilt
-                                : isCalled(module, choice.target))
+      StringRef target = choice.target.empty() ? origin.build->onlyTarget : choice.target;
+      if (target.empty() ? !origin.step->isOptional || wasBuilt : isCalled(module, target))
         selectWithInputs(module);
     }
     if (llvm::any_of(modules, std::mem_fn(&Module::isSelected)))
@@ -300,7 +310,7 @@ private:
   /// Both are by pathKey: the module that writes each output, and the files that have been opened.
   std::map<std::string, size_t> writers;
   std::map<std::string, InputFile> files;
-  std::map<Machine, std::vector<std::string>> installedFolders;
+  std::map<ToolChoice, std::vector<std::string>> installedFolders;
 };
 
 } // namespace
@@ -308,8 +318,8 @@ private:
 Expected<Project> discoverBuilds(const BuildSources &sources, const BuildChoice &choice,
                                  bool relinks) {
   ProjectBuilder builder;
-  for (const std::string &folder : sources.folders) {
-    TRY_SET(Build build, readBuild(folder, choice));
+  for (const std::string &path : sources.builds) {
+    TRY_SET(Build build, readBuild(path, choice));
     builder.addBuild(std::move(build));
   }
   builder.addBuild({.steps = sources.steps});

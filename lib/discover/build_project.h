@@ -10,15 +10,15 @@ namespace defsmith {
 
 /// Where the links are described.
 struct BuildSources {
-  /// Build folders and Bazel workspaces, which have not been read yet.
-  std::vector<std::string> folders;
+  /// Build folders, Bazel workspaces, solutions and projects, which have not been read yet.
+  std::vector<std::string> builds;
   /// The links that logs, argument files and loose files stand for.
   std::vector<BuildStep> steps;
   std::vector<LinkLog> logs;
   /// For each step that a log shows, by its output: that log's number.
   std::map<std::string, size_t> logOfStep;
 
-  bool empty() const { return folders.empty() && steps.empty(); }
+  bool empty() const { return builds.empty() && steps.empty(); }
 };
 
 /// Tells each path by its content. With no path, or only logs, it looks for a build around the

@@ -5,6 +5,7 @@
 #include "buildtree/tlog.h"
 #include "discover/build_project.h"
 #include "discover/file_set.h"
+#include "msbuild/solution.h"
 #include "support/path.h"
 
 namespace defsmith {
@@ -16,22 +17,44 @@ constexpr int deepestBuild = 2;
 // Any text splits into words, and each costs a look at the disk.
 constexpr size_t argumentsToTry = 200;
 
-void findBuildsBelow(StringRef folder, int depth, std::vector<std::string> &found) {
+// Sources often come with a solution that their user never opens. So one that has not been built is
+// kept apart, in `unbuilt`.
+struct FoundBuilds {
+  std::vector<std::string> built;
+  std::vector<std::string> unbuilt;
+
+  void add(const std::string &solution) {
+    (hasSolutionBeenBuilt(solution) ? built : unbuilt).push_back(solution);
+  }
+};
+
+// A project below a solution is taken to be one of that solution's.
+void findBuildsBelow(StringRef folder, int depth, bool isBelowSolution, FoundBuilds &found) {
   if (isBuildFolder(folder)) {
-    found.push_back(folder.str());
+    found.built.push_back(folder.str());
     return;
   }
+  std::vector<std::string> solutions = solutionsIn(folder);
+  for (const std::string &path : solutions)
+    if (!isBelowSolution || isSolutionFile(path))
+      found.add(path);
+  isBelowSolution |= !solutions.empty();
   for (const std::string &name : depth == 0 ? std::vector<std::string>() : namesInFolder(folder))
     if (std::string below = folder == "." ? name : joinPath(folder, name);
         !name.starts_with(".") && !name.starts_with("bazel-") && isFolder(below))
-      findBuildsBelow(below, depth - 1, found);
+      findBuildsBelow(below, depth - 1, isBelowSolution, found);
 }
 
-std::vector<std::string> findBuildsAround(StringRef folder) {
-  std::vector<std::string> found;
-  findBuildsBelow(folder, deepestBuild, found);
-  if (std::optional<std::string> outer = found.empty() ? findEnclosingBuild(folder) : std::nullopt)
-    found.push_back(*outer);
+FoundBuilds findBuildsAround(StringRef folder) {
+  FoundBuilds found;
+  findBuildsBelow(folder, deepestBuild, /*isBelowSolution=*/false, found);
+  if (auto outer = found.built.empty() ? findEnclosingBuild(folder) : std::nullopt)
+    found.built.push_back(*outer);
+  // From x64\Release.
+  std::string outer = absolutePath(folder);
+  for (int level = 0; level < deepestBuild && found.built.empty() && found.unbuilt.empty(); ++level)
+    for (const std::string &path : solutionsIn(outer = parentOf(outer)))
+      found.add(shortPath(path));
   return found;
 }
 
@@ -53,6 +76,10 @@ public:
       return addFolder(path);
     if (std::string name = fileNameOf(path); name == "build.ninja" || name == "CMakeCache.txt")
       return addFolder(parentOf(path).empty() ? "." : parentOf(path));
+    if (isSolutionFile(path) || isProjectFile(path)) {
+      useBuild(path);
+      return Error::success();
+    }
     if (path == "-")
       return addLog(path);
     if (isTlog(path))
@@ -84,12 +111,16 @@ public:
   }
 
   Error addFolder(const std::string &folder) {
-    std::vector<std::string> found = findBuildsAround(folder);
+    FoundBuilds around = findBuildsAround(folder);
+    std::vector<std::string> found = around.built;
+    // Reading it says why it is of no use.
+    if (found.empty() && !around.unbuilt.empty() && !isBazelWorkspace(folder))
+      found = {around.unbuilt.front()};
     if (found.size() > 1)
       return fail(Msg::SeveralBuildFolders, folder, found);
     if (found.empty())
       return fail(isBazelWorkspace(folder) ? Msg::NothingBuiltByBazel : Msg::NoBuildHere, folder);
-    useFolder(found.front());
+    useBuild(found.front());
     return Error::success();
   }
 
@@ -100,7 +131,7 @@ public:
       TRY(addStepsOfLog(i));
     if (hasOnlyLogs && sources.empty())
       if (buildsAroundHere().size() == 1)
-        useFolder(buildsAroundHere().front());
+        useBuild(buildsAroundHere().front());
     return std::move(sources);
   }
 
@@ -108,13 +139,13 @@ private:
   // A log may show thousands of links.
   const std::vector<std::string> &buildsAroundHere() {
     if (!nearbyBuilds)
-      nearbyBuilds = findBuildsAround(".");
+      nearbyBuilds = findBuildsAround(".").built;
     return *nearbyBuilds;
   }
 
-  void useFolder(const std::string &folder) {
-    if (llvm::none_of(sources.folders, [&](StringRef known) { return isSameFile(known, folder); }))
-      sources.folders.push_back(folder);
+  void useBuild(const std::string &path) {
+    if (llvm::none_of(sources.builds, [&](StringRef known) { return isSameFile(known, path); }))
+      sources.builds.push_back(path);
   }
 
   void addStep(LinkCommand command) {
@@ -122,7 +153,8 @@ private:
     step.kind = hasLinkerOption(command.arguments, "dll") ? ModuleKind::Dll : ModuleKind::Program;
     step.command = {.source = command.source,
                     .folder = command.folder,
-                    .arguments = std::move(command.arguments)};
+                    .arguments = std::move(command.arguments),
+                    .tools = command.tools};
     readPathOptions(step.command);
     nameOutputAfterFirstObject(step);
   }
@@ -158,14 +190,14 @@ private:
     if (!here)
       return here;
     std::vector<std::string> folders{entered, "", parentOf(log.path)};
-    llvm::append_range(folders, sources.folders.empty() ? buildsAroundHere() : sources.folders);
+    llvm::append_range(folders, sources.builds.empty() ? buildsAroundHere() : sources.builds);
     for (const std::string &folder : folders) {
       TRY_SET(std::optional<BuildStep> step, findBuildStep(line, folder, log.path));
       if (namesAFile(step->command.arguments, step->command.folder))
         return step;
     }
     // With none of its files, and no build beside it, the log says no more than its errors do.
-    return sources.folders.empty() ? std::nullopt : here;
+    return sources.builds.empty() ? std::nullopt : here;
   }
 
   Error addStepsOfLog(size_t number) {
@@ -181,7 +213,7 @@ private:
         continue;
       if (std::optional<std::string> build = findEnclosingBuild(step->command.folder);
           build && !isBazelWorkspace(*build))
-        useFolder(*build);
+        useBuild(*build);
       step->line = lineNumber;
       sources.steps.push_back(std::move(*step));
     }

@@ -3,6 +3,7 @@
 #include "discover/file_set.h"
 #include "discover/logs.h"
 #include "discover/steps.h"
+#include "link/recorded_options.h"
 #include "support/path.h"
 #include "support/write_file.h"
 #include "symbol/c_runtime.h"
@@ -167,16 +168,21 @@ Error chooseMachines(Discovery &discovery, const BuildSettings &built) {
   return Error::success();
 }
 
-void reportLtcgFiles(const FileSet &set, Diagnostics &diagnostics) {
-  std::map<Msg, std::vector<std::string>> filesByMessage;
+void reportOpaqueFiles(const FileSet &set, Diagnostics &diagnostics) {
+  std::map<std::pair<Msg, std::string>, std::vector<std::string>> filesByCause;
   for (const InputFile &file : set.files)
-    if (file.hasLtcgCode())
-      filesByMessage[set.role == Role::Consumer ? Msg::LtcgConsumer
-                     : file.archive->index      ? Msg::LtcgArchives
-                                                : Msg::LtcgObjects]
+    if (const Object *member = file.opaqueMember())
+      filesByCause[{set.role == Role::Consumer ? Msg::OpaqueConsumer
+                    : file.archive->index      ? Msg::OpaqueArchives
+                                               : Msg::OpaqueObjects,
+                    member->whyOpaque}]
           .push_back(file.path);
-  for (const auto &[id, files] : filesByMessage)
-    diagnostics.add({.id = FindingId::UnreadableMember, .message = {id, files}, .file = files[0]});
+  for (const auto &[cause, files] : filesByCause)
+    diagnostics.add({.id = FindingId::UnreadableMember,
+                     .message = {Msg::CannotReadLtcgCode, files, cause.second},
+                     .more = {cause.first},
+                     .file = files[0],
+                     .severity = Severity::Error});
 }
 
 void reportMissingLibraries(Module &module, Diagnostics &diagnostics) {
@@ -202,13 +208,13 @@ std::optional<Image> previousImage(const Module &dll, MutableArrayRef<ExportFile
   return llvm::expectedToOptional(readImageFile(dll.outputs.image));
 }
 
-// A list for the next link, or that link itself, leaves the old DLL nothing to add. /GL hides an
-// object's dllexports, and TensorFlow's build has a list of its own, which only its link shows.
+// A list for the next link, or that link itself, leaves the old DLL nothing to add. An opaque
+// object hides its dllexports, and TensorFlow's build has a list of its own, which only its link
+// shows.
 bool knowsAllExports(const Module &dll, const Project &project) {
   bool knowsLink = dll.link && !dll.link->output.empty();
   return dll.hasObjects() && (knowsLink || (!dll.list.path.empty() && !project.isTensorFlow)) &&
-         !(knowsLink && dll.link->lacksOptions) &&
-         llvm::none_of(dll.inputs.files, std::mem_fn(&InputFile::hasLtcgCode));
+         !(knowsLink && dll.link->lacksOptions) && !dll.inputs.hasOpaqueCode();
 }
 
 } // namespace
@@ -254,8 +260,10 @@ Error completeProject(Discovery &discovery, std::vector<ExportFile> exports) {
     TRY_SET(project.logs.emplace_back(), readLinkLog(log));
   }
   TRY(chooseMachines(discovery, built));
+  for (Module *module : {&dll, &consumer})
+    TRY(restoreCaseOfSymbols(*module));
   for (const FileSet *set : {&consumer.inputs, &dll.inputs, &project.unlinked})
-    reportLtcgFiles(*set, diagnostics);
+    reportOpaqueFiles(*set, diagnostics);
   for (Module &module : project.modules)
     reportMissingLibraries(module, diagnostics);
 

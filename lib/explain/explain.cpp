@@ -69,11 +69,11 @@ void consider(Resolution &symbol, const FailedLink &link, Inquiry &inquiry) {
 }
 
 // Gives each symbol the first line that refers to it, where an object has debug information.
-void findUsingLines(const FailedLink &link, ArrayRef<Resolution *> symbols) {
+void findUsingLines(const FailedLink &link, ArrayRef<Resolution *> symbols, bool ofAll) {
   std::map<ObjectRef, std::vector<NeededSymbol *>> byObject;
   for (Resolution *symbol : symbols)
     if (NeededSymbol &need = symbol->need;
-        symbol->needsUserAction && !need.usedAt && !need.references.empty())
+        (ofAll || symbol->needsUserAction) && !need.usedAt && !need.references.empty())
       byObject[need.references.front().from].push_back(&need);
   for (const InputFile &file : link.files) {
     auto needs = byObject.find({file.path});
@@ -167,7 +167,7 @@ Error explainDependency(const Dependency &use, std::vector<Resolution> &symbols,
     explainLibrarysTemplates(ofTemplates);
   if (searches)
     nameSearchedSystemLibraries(use, link, symbols);
-  findUsingLines(link, llvm::to_vector(llvm::make_pointer_range(symbols)));
+  findUsingLines(link, llvm::to_vector(llvm::make_pointer_range(symbols)), /*ofAll=*/false);
   explainLoggedFiles(use.project, link, diagnostics);
   return Error::success();
 }
@@ -190,7 +190,7 @@ void explainBuild(const Project &project, BuildDiagnosis &diagnosis, Diagnostics
   for (auto &[machine, inquiry] : inquiries)
     runSteps(inquiry);
   for (const auto &[index, symbols] : byLink)
-    findUsingLines(links[index], symbols);
+    findUsingLines(links[index], symbols, project.findsEveryLine);
   mergeAlike(diagnosis.symbols);
   reportAbsentInputs(project, links, diagnosis, diagnostics);
 }

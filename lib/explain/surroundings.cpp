@@ -32,7 +32,8 @@ std::string environment(StringRef name) { return llvm::sys::Process::GetEnv(name
 std::vector<std::string> libraryFoldersOf(const Module &module) {
   std::vector<std::string> folders =
       module.link ? module.link->libraryFolders : foldersOfLibVariable();
-  llvm::append_range(folders, visualStudioLibraryFolders(module.machine));
+  if (foldersOfLibVariable().empty())
+    llvm::append_range(folders, findInstalledTools({module.machine}).libraryFolders);
   return folders;
 }
 

@@ -49,16 +49,16 @@ NameSet referencesOf(ArrayRef<Scan> scans) {
   return names;
 }
 
-// An archive's index is all that shows what its /GL members define.
+// An archive's index is all that shows what its opaque members define.
 Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
                      std::vector<Candidate> &candidates) {
   for (uint32_t file = 0; file < library.files.size(); ++file) {
 
-    if (!library.files[file].archive->index || !library.files[file].hasLtcgCode())
+    if (!library.files[file].archive->index || !library.files[file].opaqueMember())
       continue;
     TRY_SET(std::vector<Hit> hits, library.searchFile(file, isOfInterest));
     for (const Hit &hit : hits)
-      if (library.memberOf(hit.id).kind == FileKind::LtcgObject)
+      if (library.isOpaque(hit.id))
         candidates.push_back({hit.name, kindFromMangling(hit.name), Linkage::Weak, file,
                               /*isOpaque=*/true});
   }

@@ -52,7 +52,7 @@ struct Candidate {
   Linkage linkage = Linkage::Strong;
   /// The position, among the library's files, of the first that defines it.
   uint32_t file = 0;
-  /// Only /GL objects define it, so its linkage is unknown and its kind comes from the mangling.
+  /// Only opaque objects define it, so its linkage is unknown and its kind comes from the mangling.
   bool isOpaque = false;
   bool isWeakExternal = false;
   /// One of the library's objects uses it without defining it.

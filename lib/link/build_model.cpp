@@ -108,7 +108,8 @@ bool BuildModel::dependsOn(size_t module, size_t other) const {
 }
 
 bool BuildModel::isUnread(size_t module) const {
-  return !project.modules[module].unbuiltInputs.empty() || links[module].outcome.hasOpaqueObjects;
+  return !project.modules[module].unbuiltInputs.empty() || links[module].outcome.opaqueObject ||
+         project.modules[module].link->isIncomplete();
 }
 
 } // namespace defsmith

@@ -132,7 +132,7 @@ private:
     if (symbol.isDefined() || symbol.alias)
       return;
     ObjectId id{positions.lookup(entry.archive), entry.member};
-    if (objects().memberOf(id).kind == FileKind::LtcgObject)
+    if (objects().isOpaque(id))
       symbol.state = LinkSymbol::State::Weak;
     take(id);
   }
@@ -191,7 +191,8 @@ private:
   }
 
   Error addObject(const Object &object, ObjectId id) {
-    hasOpaqueObjects |= object.role == ObjectRole::Opaque;
+    if (object.role == ObjectRole::Opaque && !opaqueObject)
+      opaqueObject = id;
     table.addDefinitions(object, id);
     for (StringRef name : llvm::concat<const StringRef>(
              object.references, llvm::to_vector_of<StringRef>(object.directives.includes)))

@@ -69,8 +69,8 @@ struct LinkOutcome {
   std::vector<std::string> refusedImports;
   /// The aliases in its list that lld-link cannot name, since their targets are weak definitions.
   std::vector<std::string> refusedAliases;
-  /// It takes a /GL object, whose symbols cannot be read.
-  bool hasOpaqueObjects = false;
+  /// The first /GL object that it takes whose symbols cannot be read.
+  std::optional<ObjectId> opaqueObject;
 
   ObjectSet objects() const { return ObjectSet(files); }
 };

@@ -51,7 +51,8 @@ Expected<std::vector<SymbolDefinition>> ObjectSet::locate(ArrayRef<Hit> hits) co
       if (const Definition *definition = definitions.lookup(name)) {
         found[i] = definitionIn(hits[i].id, *definition);
       } else {
-        // An index also lists what a /GL object defines, and a name that is an alias of another.
+        // An index also lists what an opaque object defines, and a name that is an alias of
+        // another.
         found[i] = definitionIn(hits[i].id, {name, kindFromMangling(name), Linkage::Weak});
         found[i].isOpaque = object.role == ObjectRole::Opaque;
         if (!found[i].isOpaque && !llvm::is_contained(object.aliases, name))
@@ -80,9 +81,7 @@ std::vector<ObjectId> ObjectSet::all() const {
 
 std::vector<ObjectId> ObjectSet::opaqueObjects() const {
   std::vector<ObjectId> opaque = all();
-  llvm::erase_if(opaque, [&](ObjectId id) {
-    return memberOf(id).kind != FileKind::LtcgObject || fileOf(id).archive->index;
-  });
+  llvm::erase_if(opaque, [&](ObjectId id) { return !isOpaque(id) || fileOf(id).archive->index; });
   return opaque;
 }
 

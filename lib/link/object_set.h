@@ -90,7 +90,11 @@ public:
     return inFile(nameOf(id), readObjectHeader(memberOf(id).bytes));
   }
 
-  /// The /GL objects that no index speaks for.
+  bool isOpaque(ObjectId id) const { return fileOf(id).memberIsOpaque(id.member); }
+  StringRef whyOpaque(ObjectId id) const {
+    return fileOf(id).archive->objects[id.member].whyOpaque;
+  }
+  /// The opaque objects that no index speaks for.
   std::vector<ObjectId> opaqueObjects() const;
 
   ArrayRef<InputFile> files;

@@ -39,6 +39,7 @@ enum class FindingId {
   ShouldNotExport,
   UndeclaredExport,
   UnreadableMember,
+  UnevaluatedSetting,
 };
 
 enum class Severity { Note, Warning, Error };

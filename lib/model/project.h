@@ -18,6 +18,9 @@ struct FileSet {
   std::vector<InputFile> files;
   /// Inputs that could not be found or read, and so may define anything.
   std::vector<std::string> unreadFiles;
+
+  /// Whether it has a /GL object that cannot be read.
+  bool hasOpaqueCode() const { return llvm::any_of(files, std::mem_fn(&InputFile::opaqueMember)); }
 };
 
 /// Gives a file's new bytes from its old ones. Applying it twice changes nothing more.
@@ -162,8 +165,12 @@ struct Project {
   std::vector<LinkLog> logs;
   bool isWholeBuild = false;
   bool isTensorFlow = false;
+  /// Look up where each symbol is used, even one that an export cures. It is slow for thousands.
+  bool findsEveryLine = false;
   /// For each of `unlinked` that another DLL is linked from, by its pathKey: that DLL.
   std::map<std::string, std::string> siblingDlls;
+  /// On how the builds were read.
+  std::vector<Message> notes;
   /// These bring the build folders up to date with edited build files.
   std::vector<Command> regenerations;
   /// Holds the lists that were generated in the build's stead.

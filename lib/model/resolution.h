@@ -37,7 +37,7 @@ struct NeededSymbol {
   bool isRecovered = false;
   /// The log's spelling was damaged past repair.
   bool isDamaged = false;
-  /// Its name is in a /GL object, which may only declare it.
+  /// Its name is in an opaque object, which may only declare it.
   bool isInferred = false;
   /// A consumer is seen to call it. Looked up only where the definition's kind is unknown.
   bool isCalled = false;
@@ -68,7 +68,7 @@ struct SymbolDefinition {
   SymbolKind kind = SymbolKind::Unknown;
   Linkage linkage = Linkage::Strong;
   bool isWeakExternal = false;
-  /// It is in a /GL object, so its kind comes from the mangling.
+  /// It is in an opaque object, so its kind comes from the mangling.
   bool isOpaque = false;
 };
 
@@ -123,7 +123,7 @@ struct Evidence {
   std::vector<std::string> rivalDlls;
   /// The link's libraries that were not found, and that could have it.
   std::vector<std::string> unreadLibraries;
-  /// A loose /GL object of the library that holds the name, and so may define it.
+  /// A loose opaque object of the library that holds the name, and so may define it.
   std::string opaqueObject;
   /// The closest first.
   std::vector<Twin> twins;

@@ -263,10 +263,20 @@ private:
   size_t leftAfterEdits = 0;
 };
 
+// For a reader whose build ran defsmith, and who so has no command to run again.
+std::string howToApply(const FixResult &result) {
+  std::vector<std::string> command{"defsmith", "fix"};
+  llvm::append_range(command, result.buildArguments);
+  command.emplace_back("--apply");
+  return "Run `" + displayCommand(command) + "`";
+}
+
 } // namespace
 
 Report reportOnBuild(const FixResult &result, const ReportOptions &options) {
-  return BuildReporter(result, options, "Run again with --apply").run();
+  bool wasTyped = options.format != Format::MsBuild;
+  return BuildReporter(result, options, wasTyped ? "Run again with --apply" : howToApply(result))
+      .run();
 }
 
 ExitCode printLinkResult(const LinkResult &result) {
@@ -276,13 +286,8 @@ ExitCode printLinkResult(const LinkResult &result) {
   if (result.whyNoDiagnosis)
     llvm::outs() << "defsmith: no diagnosis: " << printable(textOf(*result.whyNoDiagnosis)) << '\n';
   if (const std::optional<FixResult> &diagnosis = result.diagnosis) {
-    std::vector<std::string> command{"defsmith", "fix"};
-    for (const std::string &folder : diagnosis->buildFolders)
-      command.push_back(absolutePath(folder));
-    command.emplace_back("--apply");
     ReportOptions options;
-    Report report =
-        BuildReporter(*diagnosis, options, "Run `" + displayCommand(command) + "`").run();
+    Report report = BuildReporter(*diagnosis, options, howToApply(*diagnosis)).run();
     report.diff.clear();
     report.details.clear();
     report.outcome = {

@@ -24,7 +24,7 @@ constexpr RuleText ruleTexts[] = {
                   "declare without its value"},
     {"asked-for", "an object of the library uses it without making its own copy"},
     {"keep-inline", "it is an inline copy, and --keep-inline keeps those"},
-    {"whole-program", "it is compiled with /GL, so nothing shows whether it is an inline copy"},
+    {"whole-program", "its /GL code cannot be read, so nothing shows whether it is an inline copy"},
     {"pinned", "its entry has an ordinal, PRIVATE or EXPORTAS; delete the entry to drop it"},
     {"dllexport", "dllexport or /EXPORT exports it already"},
     {"not-exportable", "it is thread-local, or a list cannot hold its name"},

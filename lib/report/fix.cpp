@@ -142,8 +142,8 @@ void noteDoubts(Report &report) {
   noteSymbols(report,
               "Recovered from damaged text in the log, as the one name of the library that fits: ",
               [](auto &symbol) { return symbol.resolution.need.isRecovered; });
-  noteSymbols(report,
-              "Inferred from the names in /GL objects, and perhaps not needed: ", [](auto &symbol) {
+  noteSymbols(report, "Inferred from the names in unreadable /GL objects, and perhaps not needed: ",
+              [](auto &symbol) {
                 return symbol.resolution.needsEntry && symbol.resolution.need.isInferred;
               });
   noteSymbols(report,

@@ -62,6 +62,8 @@ ArrayRef<FindingType> findingTypes() {
       {UndeclaredExport, "undeclared-export", Severity::Warning,
        "The DLL exports what no header declares."},
       {UnreadableMember, "unreadable-member", Severity::Warning, "A file was read only in part."},
+      {UnevaluatedSetting, "unevaluated-setting", Severity::Warning,
+       "A part of a Visual Studio project that bears on its link could not be evaluated."},
   };
   return types;
 }

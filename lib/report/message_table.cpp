@@ -23,6 +23,11 @@ constexpr const char *checkBuildFlags =
     "takes this list as its win_def_file.";
 constexpr const char *useSameHeaders =
     "Compile the consumer against the headers that this library was built from.";
+constexpr const char *buildWithoutLtcg =
+    "Build without /GL (C/C++ > Optimization > Whole Program Optimization), and run again.";
+constexpr const char *useRecordOrLog =
+    "Build once the other causes are cured: a link that succeeds leaves a record, which defsmith "
+    "reads in place of the project.";
 constexpr const char *exportOrHide =
     "Export it, which `defsmith fix --header` does, or take it out of the public headers.";
 
@@ -84,17 +89,14 @@ constexpr Wording table[] = {
                 "library goes with --exports"},
     {ExportsMixMachines, "--exports mixes machines: {} is {} and {} is {}"},
     {ExportsOfOtherDll, "Left out {}, which is not of {}."},
-    {LtcgConsumer,
-     "Compiled with /GL, which only link.exe reads in full: {}. What they need is inferred from "
-     "the names in them, and may be too much.",
-     "For an exact answer, give the linker's output with --log."},
-    {LtcgArchives,
-     "Compiled with /GL, which only link.exe reads in full: {}. Their names come from the "
-     "archive's index, and code or data from the mangling.",
-     "For an exact answer, build without /GL."},
-    {LtcgObjects,
-     "Compiled with /GL, which only link.exe reads in full: {}. What they define is unknown.",
-     "For an exact answer, build without /GL."},
+    {CannotReadLtcgCode,
+     "The answer is unverified: the /GL code of {} cannot be read, because {}."},
+    {OpaqueConsumer, "What it needs is inferred from the names in it, and may be wrong.",
+     "Give the linker's output with --log in place of these files, or build without /GL (C/C++ > "
+     "Optimization > Whole Program Optimization)."},
+    {OpaqueArchives, "Its names come from the archive's index, and code or data from the mangling.",
+     buildWithoutLtcg},
+    {OpaqueObjects, "What it defines is unknown.", buildWithoutLtcg},
     {LibrariesNotFound, "{} names libraries that were not found, and so not read: {}."},
     {RelinkNeedsList, "a relink needs an export list: name one with --def"},
     {LibraryHoldsSeveralDlls,
@@ -105,8 +107,9 @@ constexpr Wording table[] = {
 
     // Whole builds.
     {NoBuildHere,
-     "{}: there is no build in this folder or just below it: no build.ninja, CMakeCache.txt or "
-     "built Bazel workspace. Give a build folder, a log, or the files of one link; or one DLL's "
+     "{}: there is no build in this folder or just below it: no build.ninja, CMakeCache.txt, "
+     "solution or built Bazel workspace. Give a build folder, a log, or the files of one link; or "
+     "one DLL's "
      "files with --library and --consumer"},
     {NothingBuiltByBazel,
      "{}: Bazel has built nothing here. Run `bazel build -k //...` there first"},
@@ -130,6 +133,25 @@ constexpr Wording table[] = {
     {WireByOption, "", "Add /DEF:{} to the link of {}."},
     {WireInMeson, "",
      "Add vs_module_defs: meson.project_source_root() / '{}' to the target that makes {}."},
+    {WireInMsBuild, "", "Set Linker > Input > Module Definition File of {1} to {0}, for {2}."},
+    {ReadOneConfiguration,
+     "This is about {}, whose build failed or came last. For {:10}, give --configuration."},
+    {PropertyIsUnset, "$({}) is not set here, so the link of {} was read with it empty.",
+     "If the build sets it, run again with --property {0}=VALUE. If not, set it for the build."},
+    {PropertyIsOfVisualStudio,
+     "Only Visual Studio knows {}, so the link of {} is known only in part.",
+     "Give its value with --property NAME=VALUE."},
+    {CannotEvaluate, "defsmith cannot evaluate {}, so the link of {} is known only in part.",
+     useRecordOrLog},
+    {ImportIsUnread,
+     "The import of {} could not be followed, so the link of {} is known only in part.",
+     "If that file is missing, restore it. Otherwise build once the other causes are cured: a link "
+     "that succeeds leaves a record, which defsmith reads in place of the project."},
+    {TargetChangesLink,
+     "The target {} changes what is compiled or linked as the build runs, so the link of {} is "
+     "known "
+     "only in part.",
+     useRecordOrLog},
     {WireInGn, "", "Add \"//{}\" to the sources of the target that makes {}."},
     {WireInCMake, "",
      "Add target_sources({} PRIVATE ${{CMAKE_SOURCE_DIR}}/{}) after the target is declared."},
@@ -150,8 +172,9 @@ constexpr Wording table[] = {
      "Take that library off this link, which uses nothing of it."},
     {SystemLibrariesAssumed, "Libraries of the runtime or the SDK are not on this machine, and are "
                              "assumed to offer their well-known names: {}."},
-    {LinksHaveLtcgCode, "Objects compiled with /GL, which only link.exe reads in full, are in {}.",
-     "Run again with --relink to have the linker say, or build without /GL."},
+    {OpaqueLinks, "So nothing is known of {}.",
+     "Run again with --relink to have the linker say, or build without /GL (C/C++ > Optimization > "
+     "Whole Program Optimization)."},
     {LocalImportIsError,
      "The link itself defines {}, declared dllimport, and /WX makes that warning an error.",
      "Compile without dllimport on the declaration, or add /IGNORE:4217."},
@@ -303,7 +326,8 @@ constexpr Wording table[] = {
     {DefinedAsCodeAndData, "{} and {} both define it, one as code and one as data.",
      "Leave the one that is not in the link out of --library."},
     {KindIsUnknown,
-     "{} is compiled with /GL, and nothing shows whether this name is a function or a variable.",
+     "The /GL code of {} cannot be read, and nothing shows whether this name is a function or a "
+     "variable.",
      "Declare it dllimport in the consumer, which is safe for either, or build the library without "
      "/GL."},
     {DefinedNotExported, "{} defines it, and it is not exported.",
@@ -377,6 +401,10 @@ constexpr Wording table[] = {
     {LinkFileInMsBuild,
      "Add {0} to Linker > Input > Additional Dependencies of {1}. If CMake generates that project, "
      "add target_link_libraries({1} PRIVATE {2}) instead."},
+    {LinkFileInProject, "Add {0} to Linker > Input > Additional Dependencies of {1}."},
+    {ReferInProject,
+     "Give {1} a reference to {2} (Add > Reference), or add {0} to its Linker > Input > "
+     "Additional Dependencies."},
     {LinkNameInBazel, "Add \"-DEFAULTLIB:{}\" to the linkopts of {}."},
     {LinkNameInCargo, "Add println!(\"cargo:rustc-link-lib={}\"); to build.rs."},
     {LinkPathInCargo, "Add println!(\"cargo:rustc-link-lib={}\"); and "
@@ -413,7 +441,7 @@ constexpr Wording table[] = {
     {NoLibrary, "No library was given, so nothing shows that these can be exported.",
      "Run again with --library."},
     {OnlyInLtcgObject,
-     "{} holds the name, but is compiled with /GL and does not show what it defines.",
+     "{} holds the name, but its /GL code cannot be read to see whether it defines it.",
      "Put the objects in an archive with lib.exe and give that as --library, or build without "
      "/GL."},
     {InternalLinkage, "{} defines it with internal linkage.",
@@ -706,7 +734,7 @@ constexpr Wording table[] = {
     {ListWouldBeEmpty, "Wrote nothing: the list would be empty, because the library defines what "
                        "is needed in another form."},
     {ListWouldBeShort,
-     "{}: compiled with /GL, which hides what an object defines, so the list would be short. Build "
+     "{}: its /GL code cannot be read, because {}, so the list would be short. Build "
      "without /GL, or put the objects in an archive with lib.exe and give that as --library"},
     {UpstreamEntriesLeft,
      "Left alone {} of {} that the library's own modules use as they are, and this consumer does "

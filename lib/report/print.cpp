@@ -43,6 +43,8 @@ ExitCode printReport(Report report, const ReportOptions &options) {
     writeJson(report, llvm::outs());
   else if (options.format == Format::Sarif)
     writeSarif(report, llvm::outs());
+  else if (options.format == Format::MsBuild)
+    writeForMsBuild(report, llvm::outs());
   else
     printText(report);
 

@@ -98,7 +98,7 @@ struct Report {
   std::optional<Message> error;
 };
 
-enum class Format { Text, Json, Sarif };
+enum class Format { Text, Json, Sarif, MsBuild };
 
 struct ReportOptions {
   Format format = Format::Text;
@@ -126,6 +126,7 @@ void writeText(const Report &report, bool hasColour, llvm::raw_ostream &out);
 void writeJson(const Report &report, llvm::raw_ostream &out);
 /// SARIF 2.1.0: one result for each finding, and one for each symbol that is left.
 void writeSarif(const Report &report, llvm::raw_ostream &out);
+void writeForMsBuild(const Report &report, llvm::raw_ostream &out);
 
 /// `page` has the title, facts, groups and rows that page.html shows beside the report.
 std::string renderHtml(llvm::json::Object page, const Report &report);

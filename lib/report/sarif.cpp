@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "report/flat_result.h"
 #include "report/wording.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -10,70 +10,6 @@ namespace defsmith {
 namespace {
 
 namespace json = llvm::json;
-
-// Findings and symbols, in one form.
-struct Result {
-  StringRef rule;
-  std::string ruleSummary;
-  Severity ruleSeverity = Severity::Error;
-  Severity severity = Severity::Error;
-  /// Sentences; the empty ones are left out.
-  std::vector<std::string> message;
-  std::string symbol;
-  std::string file;
-  unsigned line = 0;
-};
-
-Result resultOf(const ReportedFinding &finding) {
-  const FindingType &type = typeOf(finding.id);
-  return {.rule = type.name,
-          .ruleSummary = type.summary.str(),
-          .ruleSeverity = type.severity,
-          .severity = finding.severity,
-          .message = {finding.message, finding.quote, finding.advice},
-          .symbol = finding.symbol,
-          .file = finding.file,
-          .line = finding.line};
-}
-
-Result resultOf(const ReportedSymbol &symbol) {
-  const NeededSymbol &need = symbol.resolution.need;
-  StringRef id = verdictId(symbol.resolution.verdict);
-  Result result{.rule = id,
-                .ruleSummary = fmt::format("A needed symbol has the verdict {}.", id),
-                .message = {oneLineOn(symbol)},
-                .symbol = need.name};
-  if (!need.references.empty())
-    result.message.push_back(fmt::format("Needed by {}.", firstFew(referrersOf(need.references))));
-  result.message.push_back(symbol.advice);
-  if (symbol.declaration) {
-    result.file = symbol.declaration->file;
-    result.line = symbol.declaration->line;
-  } else if (!need.references.empty()) {
-    result.file = need.references.front().from.file;
-  }
-  return result;
-}
-
-std::vector<Result> resultsOf(const Report &report) {
-  std::vector<Result> results;
-  results.reserve(report.findings.size());
-  for (const ReportedFinding &finding : report.findings)
-    results.push_back(resultOf(finding));
-  size_t findings = results.size();
-  // Under --check, an entry that was not written is left too.
-  for (const ReportedSymbol &symbol : report.symbols)
-    if (symbol.needsUserAction || (report.needsUserAction && symbol.resolution.needsEntry))
-      results.push_back(resultOf(symbol));
-  if (report.needsUserAction && results.size() == findings)
-    results.push_back({.rule = "work-left",
-                       .ruleSummary = "The command left something to do, as --check does when a "
-                                      "file is out of date.",
-                       .message = report.outcome.empty()
-                                      ? std::vector<std::string>{"Something is left to do."}
-                                      : report.outcome});
-  return results;
-}
 
 // In SARIF's messages, braces mark a placeholder and `[text](target)` is a link.
 json::Object messageOf(StringRef text) {
@@ -113,7 +49,7 @@ std::string uriOf(StringRef file) {
   return uri;
 }
 
-json::Object locationOf(const Result &result, Machine machine) {
+json::Object locationOf(const FlatResult &result, Machine machine) {
   json::Object location;
   if (!result.file.empty()) {
     json::Object physical{{"artifactLocation", json::Object{{"uri", uriOf(result.file)}}}};
@@ -128,9 +64,8 @@ json::Object locationOf(const Result &result, Machine machine) {
   return location;
 }
 
-json::Object toJson(Result result, size_t ruleIndex, Machine machine) {
-  llvm::erase(result.message, "");
-  std::string text = llvm::join(result.message, " ");
+json::Object toJson(const FlatResult &result, size_t ruleIndex, Machine machine) {
+  std::string text = result.text();
   // Without the line, so that an alert keeps its identity as the file around it changes.
   std::string identity = fmt::format("{}\n{}\n{}", result.rule, fileNameOf(result.file),
                                      result.symbol.empty() ? text : result.symbol);
@@ -146,7 +81,7 @@ json::Object toJson(Result result, size_t ruleIndex, Machine machine) {
   return object;
 }
 
-json::Object ruleOf(const Result &result) {
+json::Object ruleOf(const FlatResult &result) {
   return json::Object{
       {"id", result.rule},
       {"shortDescription", messageOf(result.ruleSummary)},
@@ -164,10 +99,10 @@ json::Object invocationOf(const Report &report) {
 } // namespace
 
 void writeSarif(const Report &report, llvm::raw_ostream &out) {
-  std::vector<Result> results = resultsOf(report);
+  std::vector<FlatResult> results = flatResultsOf(report);
   std::vector<StringRef> ids;
   json::Array rules;
-  for (const Result &result : results) {
+  for (const FlatResult &result : results) {
     if (!llvm::is_contained(ids, result.rule)) {
       ids.push_back(result.rule);
       rules.push_back(ruleOf(result));
@@ -181,9 +116,9 @@ void writeSarif(const Report &report, llvm::raw_ostream &out) {
     stream.attribute("tool", json::Object{{"driver", std::move(driver)}});
     stream.attribute("invocations", json::Array{invocationOf(report)});
     stream.attributeArray("results", [&] {
-      for (Result &result : results) {
+      for (const FlatResult &result : results) {
         size_t ruleIndex = llvm::find(ids, result.rule) - ids.begin();
-        stream.value(toJson(std::move(result), ruleIndex, report.machine));
+        stream.value(toJson(result, ruleIndex, report.machine));
       }
     });
   };

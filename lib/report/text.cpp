@@ -260,7 +260,7 @@ private:
       detail(fmt::format(
           "needed by {}{}{}", firstFew(referrersOf(need.references), limit(3)),
           need.usedAt ? fmt::format(", at {}:{}", need.usedAt->file, need.usedAt->line) : "",
-          need.isInferred ? " (inferred from /GL code)" : ""));
+          need.isInferred ? " (inferred from unreadable /GL code)" : ""));
     if (!resolution.candidates().empty())
       detail("defined in " + resolution.candidates().front().definition.object.text());
     else if (resolution.definition && report.isVerbose)

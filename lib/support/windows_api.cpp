@@ -97,6 +97,15 @@ Expected<Handle> createForChild(StringRef path) {
 
 } // namespace
 
+std::string fromConsoleCodePage(StringRef bytes) {
+  // Without a console of this process's, the tool had one of its own.
+  UINT codePage = GetConsoleOutputCP() != 0 ? GetConsoleOutputCP() : CP_OEMCP;
+  std::wstring wide(bytes.size(), 0);
+  wide.resize(MultiByteToWideChar(codePage, 0, bytes.data(), static_cast<int>(bytes.size()),
+                                  wide.data(), static_cast<int>(wide.size())));
+  return toUtf8(wide);
+}
+
 std::vector<std::string> argumentsAsTyped(ArrayRef<const char *>) {
   llvm::BumpPtrAllocator storage;
   llvm::StringSaver saver(storage);
@@ -221,6 +230,8 @@ private:
 };
 
 } // namespace
+
+std::string fromConsoleCodePage(StringRef bytes) { return bytes.str(); }
 
 std::vector<std::string> argumentsAsTyped(ArrayRef<const char *> givenToMain) {
   return {givenToMain.begin(), givenToMain.end()};

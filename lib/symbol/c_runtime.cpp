@@ -29,7 +29,7 @@ wmemmove wmemset fprintf fscanf fwprintf printf scanf snprintf sprintf sscanf sw
 vfprintf vfscanf vfwprintf vprintf vsnprintf vsprintf vsscanf vswprintf wprintf _scprintf _snprintf
 _snwprintf _vfprintf _vfscanf _vfwprintf _vscprintf _vscwprintf _vsnprintf _vsnwprintf _vsprintf
 _vsscanf _vswprintf _vswprintf_c _vswscanf __vswprintf iswalnum iswalpha iswdigit iswlower iswspace
-iswupper towlower towupper
+iswupper towlower towupper _get_stream_buffer_pointers _lock_file _unlock_file
 )";
 
 constexpr llvm::StringLiteral compilerSupport = R"(

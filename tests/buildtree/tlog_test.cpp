@@ -85,6 +85,23 @@ TEST_F(Tlogs, AreAllThatFixNeeds) {
   EXPECT_TRUE(exitsWith(42, runWindows({"moved/x64/Debug/App.exe"})));
 }
 
+TEST_F(Tlogs, AreAllThatFixNeedsWithWildcardsLibraryDirectoriesAndUpperCasedSymbols) {
+  for (const char *name : {"Wild", "Sought"}) {
+    std::string stem = fmt::format("moved/{0}/{0}", name);
+    compile(stem + ".cpp", fmt::format("__declspec(dllexport) int {}() {{ return 1; }}", name));
+    archive(stem + ".lib", {stem + ".obj"});
+  }
+  std::string record = libraryRecord.str();
+  record.insert(record.find("/DEF"), R"("C:\MY WORK\WILD\*.LIB" SOUGHT.LIB -INCLUDE:?WILD@@YAHXZ )"
+                                     "-EXPORT:?SOUGHT@@YAHXZ ");
+  writeTlog(libraryTlog, record);
+  writeTlog(parentOf(libraryTlog) + "/link.read.1.tlog",
+            record.substr(0, record.find('\n') + 1) + R"(C:\MY WORK\SOUGHT\SOUGHT.LIB)");
+  ASSERT_TRUE(exitsWith(0, defsmith({"relink", "--library", libraryTlog.str()})));
+  EXPECT_THAT(run({llvmTool("llvm-readobj"), "--coff-exports", "moved/x64/Debug/Kit.dll"}).output,
+              testing::AllOf(HasSubstr("?Wild@@YAHXZ"), HasSubstr("?Sought@@YAHXZ")));
+}
+
 TEST_F(Tlogs, AnEmptyOneStandsForTheObjectsAroundIt) {
   buildConsumer();
   writeTlog(consumerTlog, "");

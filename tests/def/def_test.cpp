@@ -396,7 +396,7 @@ TEST_F(Def, WholeProgramObjectsNeverGiveAShortList) {
   disguiseAsWholeProgram("lib/kit.obj", "lib/kit.obj");
   CommandResult loose = def({"--all"});
   EXPECT_TRUE(exitsWith(2, loose));
-  EXPECT_THAT(loose.errors, HasSubstr("lib/kit.obj: compiled with /GL"));
+  EXPECT_THAT(loose.errors, HasSubstr("lib/kit.obj: its /GL code cannot be read"));
   EXPECT_FALSE(exists("kit.def"));
 }
 

@@ -64,6 +64,22 @@ TEST_F(Relink, LinksTheGivenObjectsAndKeepsWhatTheOldDllExported) {
       externalNames("--defined-only", {"out/shapes.lib"}).contains("?version@shapes@@YAHXZ"));
 }
 
+TEST_F(Relink, TheDefaultManifestDoesNotBlockItButAnotherDoes) {
+  build();
+  Strings relink{"fix",       "--consumer",     "app.obj", "--library",  "lib",
+                 "--exports", "out/shapes.dll", "--def",   "shapes.def", "--relink"};
+  mustSucceed(run({llvmTool("lld-link"), "@link.rsp", "/manifest:embed",
+                   "/manifestdependency:type='win32' name='Controls' version='6.0.0.0'"}));
+  CommandResult refused = defsmith(relink);
+  EXPECT_TRUE(exitsWith(1, refused));
+  EXPECT_THAT(refused.output, HasSubstr("resources"));
+
+  write("shapes.def", "EXPORTS\n    ?version@shapes@@YAHXZ\n");
+  mustSucceed(run({llvmTool("lld-link"), "@link.rsp", "/manifest:embed"}));
+  ASSERT_TRUE(exitsWith(0, defsmith(relink)));
+  EXPECT_TRUE(linksAndRuns());
+}
+
 TEST_F(Relink, AsASecondStepMergesWithTheLinksOwnListAndHonoursOut) {
   build();
   mustSucceed(

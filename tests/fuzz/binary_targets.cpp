@@ -3,6 +3,8 @@
 #include "binary/object.h"
 #include "fuzz/targets.h"
 
+#include <llvm/Object/COFF.h>
+
 namespace defsmith::fuzz {
 
 void objects(StringRef bytes) {
@@ -30,6 +32,20 @@ void objects(StringRef bytes) {
     for (const auto &[name, place] : findUses(bytes, names))
       touch(place.file);
   }
+}
+
+void ltcgSections(StringRef bytes) {
+  // The anonymous header, for x86, and then a COFF header with this one section.
+  std::string object("\0\0\xFF\xFF\1\0\x4C\1\0\0\0\0", 12);
+  object.append(llvm::COFF::ClGlObjMagic, sizeof(llvm::COFF::ClGlObjMagic)).append(4, '\0');
+  llvm::object::coff_file_header header{};
+  llvm::object::coff_section section{".cil$gl"};
+  header.NumberOfSections = 1;
+  section.SizeOfRawData = bytes.size();
+  section.PointerToRawData = sizeof(header) + sizeof(section);
+  object.append(reinterpret_cast<const char *>(&header), sizeof(header));
+  object.append(reinterpret_cast<const char *>(&section), sizeof(section));
+  objects(object + bytes.str());
 }
 
 void archives(StringRef bytes) {

@@ -20,6 +20,8 @@ constexpr Target targets[] = {{"lists", exportLists},
                               {"names", names},
                               {"arguments", argumentFiles},
                               {"objects", objects},
+                              {"ltcg", ltcgSections},
+                              {"projects", projects},
                               {"archives", archives},
                               {"images", images}};
 

@@ -13,6 +13,9 @@ void logs(StringRef bytes);
 void names(StringRef bytes);
 void argumentFiles(StringRef bytes);
 void objects(StringRef bytes);
+/// The bytes are the section .cil$gl.
+void ltcgSections(StringRef bytes);
+void projects(StringRef bytes);
 void archives(StringRef bytes);
 void images(StringRef bytes);
 

@@ -11,7 +11,7 @@ else()
   defsmith_configure_test_target(windows_tests)
   set_target_properties(windows_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  target_link_libraries(windows_tests PRIVATE harness GTest::gtest_main)
+  target_link_libraries(windows_tests PRIVATE harness)
   add_dependencies(windows_tests defsmith)
 endif()
 

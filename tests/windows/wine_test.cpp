@@ -1,6 +1,7 @@
 // What is different on Windows, tried on defsmith.exe under Wine.
 
 #include "fix/shapes.h"
+#include "harness/ltcg_writer.h"
 #include "support/text.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -63,13 +64,14 @@ protected:
   }
 
   // For the variables that Wine sets itself, whatever the host's environment says.
-  CommandResult defsmithFromCmd(StringRef name, const std::string &value,
-                                const Strings &arguments) const {
+  CommandResult defsmithFromCmd(StringRef name, const std::string &value, const Strings &arguments,
+                                const Strings &environment = {}) const {
     write("run.cmd", fmt::format("@set \"{}=%VALUE%\"\r\n@\"%PROGRAM%\" {}\r\n", name,
                                  displayCommand(arguments)));
     std::string program = "Z:" + backslashed(setting("DEFSMITH_CROSS_BUILD") + "/bin/defsmith.exe");
     return run({"wine", "cmd", "/c", "run.cmd"},
-               {"VALUE=" + value, "PROGRAM=" + program, "STAND_IN_RECORD=W:\\record.txt"});
+               environment + Strings{"VALUE=" + value, "PROGRAM=" + program,
+                                     "STAND_IN_RECORD=W:\\record.txt"});
   }
 
   void moveBuildTo(const std::string &folder) const {
@@ -328,6 +330,100 @@ TEST_F(Wine, FindsVisualStudioWithoutADeveloperPrompt) {
   EXPECT_EQ(recorded("program").back(), onDrive(toolset + "/bin/Hostx64/x64/link.exe"));
   EXPECT_THAT(recorded("response"), testing::Contains("/LIBPATH:" + onDrive(toolset + "/lib/x64")));
   EXPECT_TRUE(linksAndRuns());
+}
+
+// Two toolsets and an SDK, and the solution of fixtures/solution after its program's link has
+// failed.
+class WineWithVisualStudio : public Wine {
+protected:
+  void SetUp() override {
+    Wine::SetUp();
+    for (const std::string &toolset : {older, newer}) {
+      for (const char *target : {"x64", "x86"}) {
+        placeStandIn(fmt::format("{}/bin/Hostx64/{}/link.exe", toolset, target));
+        write(fmt::format("{}/atlmfc/lib/{}/.keep", toolset, target), "");
+      }
+      write(toolset + "/bin/Hostx64/x86/cl.exe", "");
+      write(toolset + "/lib/x86/.keep", "");
+    }
+    write("VS/VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt", "14.44.35207\r\n");
+    placeStandIn("Programs/Microsoft Visual Studio/Installer/vswhere.exe", "W:\\VS\n");
+    write("Kits/Include/10.0.22621.0/.keep", "");
+    write("Kits/bin/10.0.22621.0/x86/rc.exe", "");
+    mustSucceed(run({"wine", "reg", "add", kitsKey, "/v", "KitsRoot10", "/d", "W:\\Kits\\", "/f"}));
+
+    compile("crt/exe.c", "int main(); int mainCRTStartup() { return main(); }");
+    compile("crt/dll.c", "int _DllMainCRTStartup() { return 1; }");
+    archive(older + "/lib/x64/msvcrt.lib", {"crt/exe.obj", "crt/dll.obj"});
+    for (const char *name : {"kernel32", "user32", "gdi32", "winspool", "comdlg32", "advapi32",
+                             "shell32", "ole32", "oleaut32", "uuid", "odbc32", "odbccp32"})
+      write(fmt::format("{}/{}.lib", sdkLibraries, name), "!<arch>\n");
+    copyIn(sourcePath("fixtures/solution"), "내 Shop");
+    for (auto [project, source] :
+         {std::pair("Base", "base"), {"Shapes", "shapes"}, {"Tally", "tally"}, {"App", "main"}}) {
+      std::string objects = fmt::format("내 Shop/{}/x64/Release/", project);
+      compile(objects + source + ".cpp",
+              "#pragma comment(lib, \"msvcrt\")\n" +
+                  read(fmt::format("내 Shop/{}/{}.cpp", project, source)),
+              {"/I" + path("내 Shop")});
+      write(fmt::format("{0}{1}.tlog/{1}.lastbuildstate", objects, project),
+            "PlatformToolSet=v142:VCToolsVersion=14.29.30133:\r\nRelease|x64|W:\\내 Shop\\|\r\n");
+    }
+  }
+
+  void TearDown() override {
+    run({"wine", "reg", "delete", kitsKey, "/f"});
+    Wine::TearDown();
+  }
+
+  // The default developer prompt: the newest toolset, for x86.
+  CommandResult defsmithFromX86Prompt(const Strings &arguments) const {
+    return defsmithFromCmd(
+        "ProgramFiles(x86)", "W:\\Programs", arguments,
+        {"LIB=" + onDrive(newer + "/lib/x86"), "WINEPATH=" + onDrive(newer + "/bin/Hostx64/x86")});
+  }
+
+  const std::string older = "VS/VC/Tools/MSVC/14.29.30133";
+  const std::string newer = "VS/VC/Tools/MSVC/14.44.35207";
+  const std::string sdkLibraries = "Kits/Lib/10.0.22621.0/um/x64";
+  const std::string kitsKey = R"(HKLM\SOFTWARE\Microsoft\Windows Kits\Installed Roots)";
+};
+
+TEST_F(WineWithVisualStudio, ASolutionIsCuredWithItsOwnToolsetFromAnotherPrompt) {
+  ASSERT_TRUE(exitsWith(0, defsmithFromX86Prompt({"fix", "--relink"})));
+  EXPECT_THAT(read("내 Shop/Shapes/Shapes.vcxproj"),
+              HasSubstr(">Shapes.def</ModuleDefinitionFile>"));
+  EXPECT_EQ(recorded("program").back(), onDrive(older + "/bin/Hostx64/x64/link.exe"));
+  EXPECT_EQ(recorded("folder").back(), onDrive("내 Shop/App"));
+  EXPECT_THAT(recorded("path").back(), HasSubstr(onDrive("Kits/bin/10.0.22621.0/x86")));
+  Strings folders;
+  for (const std::string &argument : recorded("response"))
+    if (argument.starts_with("/LIBPATH:"))
+      folders.push_back(backslashed(argument.substr(9)));
+  EXPECT_THAT(folders,
+              testing::IsSupersetOf({onDrive(older + "/lib/x64"),
+                                     onDrive(older + "/atlmfc/lib/x64"), onDrive(sdkLibraries)}));
+  EXPECT_THAT(folders, testing::Each(Not(HasSubstr("x86"))));
+
+  std::string out = "내 Shop/x64/Release/";
+  mustSucceed(linkProgram(out + "App.exe",
+                          {"내 Shop/App/x64/Release/main.obj", out + "Tally.lib", out + "Base.lib",
+                           out + "Shapes.lib", "/entry:main", "/nodefaultlib"}));
+  EXPECT_TRUE(exitsWith(42, runWindows({out + "App.exe"})));
+}
+
+TEST_F(WineWithVisualStudio, WholeProgramCodeGetsItsCompilersLinkerWhoseWordsAreDecoded) {
+  LtcgWriter writer;
+  writer.toolset = "14.29.30133";
+  write("lib/shapes.obj", ltcgTwinOf(read("lib/shapes.obj"), writer));
+  std::string linker = older + "/bin/Hostx64/x64/link.exe";
+  // In code page 437.
+  write(linker + ".says", "LINK : Datei kann nicht ge\x94"
+                          "ffnet werden");
+  CommandResult result = defsmithFromX86Prompt(relink);
+  EXPECT_TRUE(exitsWith(1, result));
+  EXPECT_EQ(recorded("program").back(), onDrive(linker));
+  EXPECT_THAT(result.output, HasSubstr("geöffnet"));
 }
 
 TEST_F(Wine, WhatNeedsClangSaysSo) {

@@ -67,7 +67,7 @@ public:
           "a Bazel workspace");
     value("--target", project->bazel.target, "LABEL", "Which target, if the build has several");
     value("--configuration", project->bazel.configuration, "NAME",
-          "Which configuration or folder of bazel-out, if several are built");
+          "Which configuration, such as Release|x64, if several are built");
     values("--bazel-flag", project->bazel.flags, "ARG", "One more argument for Bazel");
   }
 
@@ -125,8 +125,8 @@ public:
   }
 
   void output() {
-    value("--format", format, "text|json|sarif", "The report's format")
-        ->check(CLI::IsMember({"text", "json", "sarif"}).description(""));
+    value("--format", format, "text|json|sarif|msbuild", "The report's format")
+        ->check(CLI::IsMember({"text", "json", "sarif", "msbuild"}).description(""));
     value("--fail-on", failOn, "error|warning|note|never",
           "The least severity of a finding that makes the exit code 1")
         ->check(CLI::IsMember({"error", "warning", "note", "never"}).description(""));
@@ -149,11 +149,17 @@ public:
 void declareFix(Declarer &add) {
   auto &request = add.start<FixRequest>();
   add.command
-      .add_option("PATH", request.paths,
-                  "A build folder or Bazel workspace, a log, or the files of one link; by default, "
-                  "the build in this folder or below it")
+      .add_option(
+          "PATH", request.paths,
+          "A build folder, solution, .vcxproj or Bazel workspace; a log; or the files of one "
+          "link. By default, the build in this folder or below it")
       ->type_name("");
   add.flag("--apply", request.applies, "Write the export lists, and wire them into the build");
+  add.values("--property", request.properties, "NAME=VALUE",
+             "A property for Visual Studio's projects, as MSBuild's -p gives it")
+      ->check([](const std::string &text) {
+        return text.find('=') == std::string::npos ? "'" + text + "' is not NAME=VALUE" : "";
+      });
   add.tensorflow();
   add.consumer();
   add.logs();
@@ -330,9 +336,10 @@ Error checkLeftovers(const CLI::App &command) {
 }
 
 Error takeReportOptions(const Declarer &typed, ReportOptions &options) {
-  options.format = typed.format == "json"    ? Format::Json
-                   : typed.format == "sarif" ? Format::Sarif
-                                             : Format::Text;
+  options.format = typed.format == "json"      ? Format::Json
+                   : typed.format == "sarif"   ? Format::Sarif
+                   : typed.format == "msbuild" ? Format::MsBuild
+                                               : Format::Text;
   options.failOn.reset();
   for (Severity severity : {Severity::Note, Severity::Warning, Severity::Error})
     if (severityName(severity) == typed.failOn)
@@ -408,8 +415,10 @@ Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arg
     return fail("the command goes first. See `defsmith --help`.");
   TRY(checkLeftovers(*app.get_subcommands().front()));
   TRY(takeReportOptions(*declarer, line.report));
-  if (auto *fix = std::get_if<FixRequest>(&line.request))
+  if (auto *fix = std::get_if<FixRequest>(&line.request)) {
     fix->relinks |= fix->project.bazel.relinks;
+    fix->findsEveryLine = line.report.format == Format::MsBuild;
+  }
   return line;
 }
 

@@ -43,6 +43,8 @@ Error check(const FixRequest &request, const ReportOptions & /*options*/) {
       return fail("--bazel and --out are for one DLL: name it with --library");
     return checkHeaderOptions(project.headers);
   }
+  if (!request.properties.empty())
+    return fail("--property is for a solution or a .vcxproj: give that as PATH");
   bool canCheckList = hasLibrary(project) && hasList(project);
   if (!project.saysWhatIsNeeded() && !canCheckList)
     return fail("fix needs to know what is missing: give --consumer, --log or --header");

@@ -1,0 +1,1 @@
+defsmith_library(msbuild USES support HIDES EXPAT::EXPAT)

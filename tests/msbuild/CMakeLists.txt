@@ -1,0 +1,1 @@
+defsmith_tests(msbuild USES msbuild)
