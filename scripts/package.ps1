@@ -4,7 +4,9 @@ param([Parameter(Mandatory)] [string] $Folder)
 Remove-Item -Recurse -Force -ErrorAction Ignore -LiteralPath (Join-Path $Root 'build/packages')
 Invoke-AfterBuild defsmith @('cpack', '--config', 'build/CPackConfig.cmake', '-G', 'ZIP')
 
-Expand-Archive -LiteralPath (Get-Item "$Root/build/packages/*.zip") -DestinationPath "$Folder/unpacked"
+$Folder = (New-Item -ItemType Directory $Folder).FullName
+Add-Type -AssemblyName System.IO.Compression.FileSystem
+[IO.Compression.ZipFile]::ExtractToDirectory((Get-Item "$Root/build/packages/*.zip").FullName, "$Folder/unpacked")
 Move-Item "$Folder/unpacked/*/*" $Folder
 $defsmith = Join-Path $Folder 'bin/defsmith.exe'
 

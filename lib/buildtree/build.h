@@ -14,6 +14,14 @@ enum class BuildSystem { CMake, Meson, Gn, Bazel, MsBuild, Cargo, Other };
 
 enum class ModuleKind { Dll, Program, StaticLibrary };
 
+/// Another configuration of a project, and the export list that it links with.
+struct OtherList {
+  std::string configuration;
+  std::string path;
+  bool isBuilt = false;
+  bool is64Bit = false;
+};
+
 /// One run of a linker or a librarian.
 struct BuildStep {
   ModuleKind kind = ModuleKind::Program;
@@ -25,12 +33,17 @@ struct BuildStep {
   /// Its .vcxproj, and which of that file's configurations it is.
   std::string projectFile;
   std::string projectConfiguration;
+  std::vector<OtherList> otherLists;
   /// CMake's `-E __create_def LIST INPUTS`, which runs just before the link.
   std::optional<Command> listGenerator;
   /// The build does not run it again when only its export list has changed.
   bool ignoresListChanges = false;
   /// A plain build does not make it.
   bool isOptional = false;
+  /// A static library whose project has changed since it was made.
+  bool isOutOfDate = false;
+  /// When its last run failed, if the build shows that.
+  std::optional<FileTime> failedAt;
   /// Where a log shows it.
   unsigned line = 0;
 };
@@ -46,6 +59,8 @@ struct Build {
   /// The target that the path itself stands for, as a .vcxproj does.
   std::string onlyTarget;
   std::vector<BuildStep> steps;
+  /// When the newest of a solution's project files was written.
+  FileTime lastEdit;
   /// By pathKey: the objects that are older than a file that they were compiled from.
   std::set<std::string> staleObjects;
   /// By pathKey: files that a step other than a link writes, the objects apart unless they are

@@ -94,7 +94,10 @@ public:
 
   LinkCommand build() {
     add("/OUT:" + project.resolve(setting("OutputFile").plain()));
-    add("/MACHINE:" + take(project.property("PlatformTarget")).plain());
+    std::string machine = setting("TargetMachine").plain();
+    add("/MACHINE:" + (machine.starts_with("Machine")
+                           ? machine.substr(std::strlen("Machine"))
+                           : project.property("PlatformTarget").plain()));
     addLibraryFolders();
     addDependencies();
     if (kind != ModuleKind::StaticLibrary)
@@ -102,7 +105,7 @@ public:
     addWords(setting("AdditionalOptions").plain());
     for (const CompiledFile &file : compiledFilesOf(project, link.doubts))
       add(file.path);
-    for (StringRef type : {StringRef("Object"), StringRef("Library"), tool})
+    for (StringRef type : {StringRef("Object"), StringRef("Library"), StringRef("Resource"), tool})
       for (const ProjectItem *item : builtItems(project, type, link.doubts))
         add(item->path);
     addReferences(project);
@@ -254,6 +257,13 @@ std::vector<CompiledFile> compiledFilesOf(const EvaluatedProject &project, Doubt
     for (const std::string &output : item->get("Outputs").list())
       if (isLinkable(output) && !item->get("LinkObjects").is("false"))
         files.push_back({project.resolve(output), item->path});
+  std::map<std::string, std::string> sources;
+  for (const CompiledFile &file : files)
+    if (StringRef first = sources.try_emplace(pathKey(file.path), file.source).first->second;
+        first != file.source)
+      doubts.insert({Doubt::Kind::Collision,
+                     fmt::format("{} and {}", shortPath(first), shortPath(file.source)),
+                     {project.path}});
   // MSBuild then compiles files of its own making, each of which includes several sources.
   if (project.property("EnableUnitySupport").is("true"))
     doubts.insert({Doubt::Kind::Expression, "the files of a unity build", {project.path}});

@@ -18,28 +18,30 @@ std::string tlogFolderOf(const EvaluatedProject &project) {
   return project.resolve(project.property("TLogLocation").plain());
 }
 
-std::string configurationOf(const EvaluatedProject &project) {
-  return project.property("Configuration").plain() + "|" + project.property("Platform").plain();
-}
-
 std::string plainNameOf(StringRef path) {
   return llvm::sys::path::filename(path, llvm::sys::path::Style::windows).lower();
 }
 
-std::set<std::string> inputNamesOf(const LinkCommand &link) {
-  std::set<std::string> names;
+// An input's path, or just its name if the linker is to look for it.
+std::set<std::string> inputsOf(const LinkCommand &link, const std::set<std::string> &sought) {
+  std::set<std::string> inputs;
   for (const std::string &argument : link.arguments)
     if (!asLinkerOption(argument))
-      names.insert(plainNameOf(argument));
-  return names;
+      inputs.insert(sought.contains(plainNameOf(argument)) ? plainNameOf(argument)
+                                                           : StringRef(pathKey(argument)).lower());
+  return inputs;
 }
 
 // The record may have more libraries, since Microsoft's build files add some.
 bool agrees(const LinkCommand &record, const LinkCommand &ofProject) {
-  std::set<std::string> recorded = inputNamesOf(record);
-  std::set<std::string> planned = inputNamesOf(ofProject);
-  auto isPlanned = [&](const std::string &name) {
-    return !isNamedLikeAnObject(name) || planned.contains(name);
+  std::set<std::string> sought;
+  for (const std::string &argument : ofProject.arguments)
+    if (!llvm::sys::path::is_absolute(argument))
+      sought.insert(plainNameOf(argument));
+  std::set<std::string> recorded = inputsOf(record, sought);
+  std::set<std::string> planned = inputsOf(ofProject, sought);
+  auto isPlanned = [&](const std::string &input) {
+    return !isNamedLikeAnObject(input) || planned.contains(input);
   };
   return plainNameOf(record.output) == plainNameOf(ofProject.output) &&
          plainNameOf(record.list) == plainNameOf(ofProject.list) &&
@@ -47,26 +49,31 @@ bool agrees(const LinkCommand &record, const LinkCommand &ofProject) {
           (std::ranges::includes(recorded, planned) && llvm::all_of(recorded, isPlanned)));
 }
 
-// One that cannot be read is no worse than none.
-std::optional<LinkCommand> currentRecordOf(const EvaluatedProject &project,
-                                           const LinkCommand &ofProject) {
-  std::string path = findLinkTlog(tlogFolderOf(project));
-  auto outdatesIt = [&](StringRef file) {
-    // Visual Studio rewrites the .user file for the debugger's settings.
-    return !file.ends_with(".user") &&
-           (ofProject.isIncomplete()
-                ? isClearlyLater(modificationTime(file), modificationTime(path))
-                : isNewer(file, path));
-  };
-  if (path.empty() || llvm::any_of(project.files, outdatesIt))
-    return std::nullopt;
-  std::optional<LinkCommand> record =
-      llvm::expectedToOptional(readTlog(shortPath(path))).value_or(std::nullopt);
-  return record && agrees(*record, ofProject) ? record : std::nullopt;
+FileTime lastEditOf(const EvaluatedProject &project) {
+  FileTime last;
+  // Visual Studio rewrites the .user file for the debugger's settings.
+  for (StringRef file : project.files)
+    if (!file.ends_with(".user"))
+      last = std::max(last, modificationTime(file));
+  return last;
 }
 
-// The record has even a mangled name in upper case, and lacks the project's Library Directories.
-void takeRecord(LinkCommand record, const EvaluatedProject &project, LinkCommand &link) {
+bool isOutdated(StringRef path, const EvaluatedProject &project) {
+  return lastEditOf(project) > modificationTime(path);
+}
+
+// Takes the record if it is current, and notes the time if a failed link has emptied it. One that
+// cannot be read is no worse than none.
+void takeRecord(const EvaluatedProject &project, const LastBuild &last, BuildStep &step) {
+  LinkCommand &link = step.command;
+  std::string path = findLinkTlog(tlogFolderOf(project));
+  auto read = path.empty() ? std::nullopt : llvm::expectedToOptional(readTlog(shortPath(path)));
+  if (read && !*read && last.hasFailed)
+    step.failedAt = modificationTime(path);
+  if (!read || !*read || last.hasFailed || isOutdated(path, project) || !agrees(**read, link))
+    return;
+  // The record has even a mangled name in upper case, and lacks the project's Library Directories.
+  LinkCommand &record = **read;
   for (std::string &argument : record.arguments)
     for (const std::string &spelled : link.arguments)
       if (StringRef(argument).equals_insensitive(spelled))
@@ -79,12 +86,13 @@ void takeRecord(LinkCommand record, const EvaluatedProject &project, LinkCommand
 
 void noteUnbuiltObjects(const EvaluatedProject &project, Build &build) {
   std::map<std::string, FileTime> included = timesOfIncludedFiles(tlogFolderOf(project));
+  bool areOfOtherConfiguration = !lastBuildOf(project);
   Doubts ignored;
   for (const CompiledFile &file : compiledFilesOf(project, ignored)) {
     FileTime changed = std::max(modificationTime(file.source), included[pathKey(file.source)]);
     if (!pathExists(file.path))
       build.generatedFiles.insert(pathKey(file.path));
-    else if (isClearlyLater(changed, modificationTime(file.path)))
+    else if (areOfOtherConfiguration || isClearlyLater(changed, modificationTime(file.path)))
       build.staleObjects.insert(pathKey(file.path));
   }
 }
@@ -119,23 +127,35 @@ std::optional<LastBuild> lastBuildOf(const EvaluatedProject &project) {
   return std::nullopt;
 }
 
-void addProjectStep(const EvaluatedProject &project, bool isOptional, ProjectFinder find,
+std::string configurationOf(const EvaluatedProject &project) {
+  return project.property("Configuration").plain() + "|" + project.property("Platform").plain();
+}
+
+void addProjectStep(const EvaluatedProject &project, ModuleKind kind, ProjectFinder find,
                     Build &build) {
-  std::optional<ModuleKind> kind = kindOfProject(project);
-  if (!kind)
-    return;
+  BuildStep step{.kind = kind,
+                 .command = linkOfProject(project, kind, find),
+                 .target = project.property("ProjectName").plain(),
+                 .targetFolder = shortPath(parentOf(project.path)),
+                 .projectFile = shortPath(project.path),
+                 .projectConfiguration = configurationOf(project),
+                 .listGenerator = listGeneratorOf(project)};
+  LinkCommand &link = step.command;
   LastBuild last = lastBuildOf(project).value_or(LastBuild());
-  LinkCommand link = linkOfProject(project, *kind, find);
-  if (last.usedVcpkg && project.property("VcpkgTriplet").plain().empty())
-    link.doubts.insert({Doubt::Kind::Import, "vcpkg.targets", {project.path}});
-  if (*kind == ModuleKind::StaticLibrary)
-    link.doubts.clear();
-  else if (auto record = last.hasFailed ? std::nullopt : currentRecordOf(project, link))
-    takeRecord(std::move(*record), project, link);
+  if (kind == ModuleKind::StaticLibrary) {
+    step.isOutOfDate = last.hasFailed || isOutdated(link.output, project);
+    if (!step.isOutOfDate)
+      link.doubts.clear();
+  } else {
+    if (last.usedVcpkg && project.property("VcpkgTriplet").plain().empty())
+      link.doubts.insert({Doubt::Kind::Import, "vcpkg.targets", {project.path}});
+    takeRecord(project, last, step);
+  }
   link.program = project.property("PlatformToolset").is("ClangCL") ? "lld-link.exe" : "link.exe";
   link.tools = last.tools;
   link.shownFolders = {{absolutePath("."), ""}};
 
+  build.lastEdit = std::max(build.lastEdit, lastEditOf(project));
   noteUnbuiltObjects(project, build);
   for (const std::string &output : customOutputsOf(project))
     build.generatedFiles.insert(pathKey(output));
@@ -144,14 +164,7 @@ void addProjectStep(const EvaluatedProject &project, bool isOptional, ProjectFin
     build.generatedFiles.insert(pathKey(link.list));
   for (std::string *path : {&link.output, &link.importLibrary, &link.list, &link.folder})
     *path = shortPath(*path);
-  build.steps.push_back({.kind = *kind,
-                         .command = std::move(link),
-                         .target = project.property("ProjectName").plain(),
-                         .targetFolder = shortPath(parentOf(project.path)),
-                         .projectFile = shortPath(project.path),
-                         .projectConfiguration = configurationOf(project),
-                         .listGenerator = listGeneratorOf(project),
-                         .isOptional = isOptional});
+  build.steps.push_back(std::move(step));
 }
 
 } // namespace defsmith

@@ -11,8 +11,11 @@ namespace defsmith {
 /// Nothing if this configuration of the project has never been built.
 std::optional<LastBuild> lastBuildOf(const EvaluatedProject &project);
 
-/// Adds the project's link, if it makes one, and notes which of its objects are out of date.
-void addProjectStep(const EvaluatedProject &project, bool isOptional, ProjectFinder find,
+/// Such as `Release|Win32`.
+std::string configurationOf(const EvaluatedProject &project);
+
+/// Adds the project's link, and notes which of its objects are out of date.
+void addProjectStep(const EvaluatedProject &project, ModuleKind kind, ProjectFinder find,
                     Build &build);
 
 } // namespace defsmith

@@ -22,8 +22,7 @@ std::string above(std::string folder, size_t levels) {
 Relocator::Relocator(StringRef tlog, ArrayRef<StringRef> inputs) {
   constexpr size_t inputsToTry = 8;
   for (StringRef input : inputs.take_front(inputsToTry))
-    if (anchorAt(partsOf(input), parentOf(absolutePath(tlog))))
-      return;
+    tryAnchor(partsOf(input), parentOf(absolutePath(tlog)));
 }
 
 std::optional<std::string> Relocator::find(StringRef path) const {
@@ -47,19 +46,23 @@ std::optional<std::string> Relocator::place(StringRef path) const {
   return shortPath(folder);
 }
 
-bool Relocator::anchorAt(const Parts &input, const std::string &start) {
-  for (size_t length = input.size(); length-- > 1;) {
-    std::string tail = llvm::join(ArrayRef(input).take_back(length), "/");
-    for (std::string folder = start; !folder.empty(); folder = parentOf(folder)) {
-      if (std::optional<std::string> found = findIgnoringCase(folder, tail)) {
-        recorded.assign(input.begin(), input.end() - 1);
-        local = parentOf(*found);
-        levelsKnown = length - 1;
-        return true;
-      }
-    }
+// The nearest match counts: a longer one may be the tree that this one was copied from.
+void Relocator::tryAnchor(const Parts &input, const std::string &start) {
+  std::optional<std::string> found;
+  for (std::string folder = start; !found && !folder.empty(); folder = parentOf(folder))
+    for (size_t length = input.size(); !found && length-- > 1;)
+      found = findIgnoringCase(folder, llvm::join(ArrayRef(input).take_back(length), "/"));
+  if (!found)
+    return;
+  size_t levels = 0;
+  while (levels + 2 < input.size() &&
+         input[input.size() - levels - 2].equals_insensitive(fileNameOf(above(*found, levels + 1))))
+    ++levels;
+  if (local.empty() || levels > levelsKnown) {
+    recorded.assign(input.begin(), input.end() - 1);
+    local = parentOf(*found);
+    levelsKnown = levels;
   }
-  return false;
 }
 
 size_t Relocator::levelsUp(const Parts &path) const {

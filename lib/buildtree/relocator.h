@@ -22,7 +22,8 @@ public:
 private:
   using Parts = llvm::SmallVector<StringRef>;
 
-  bool anchorAt(const Parts &input, const std::string &start);
+  /// Takes the input as the anchor if it shows more of the trees to agree than any so far.
+  void tryAnchor(const Parts &input, const std::string &start);
   size_t levelsUp(const Parts &path) const;
   /// A folder here, and the rest of the path from there.
   std::pair<std::string, Parts> split(StringRef path) const;

@@ -60,7 +60,10 @@ public:
         return candidate.takeError();
       if (isWanted)
         matching.push_back(name);
-      if (llvm::errorToBool(candidate.takeError()) || !candidate->lastBuild)
+      if (llvm::errorToBool(candidate.takeError()))
+        continue;
+      noteLists(*candidate);
+      if (!candidate->lastBuild)
         continue;
       built.push_back(name);
       if (isWanted && (!best || candidate->lastBuild > best->lastBuild))
@@ -96,14 +99,30 @@ public:
       auto found = chosen.projects.find(pathKey(path));
       return found == chosen.projects.end() ? nullptr : &found->second;
     };
-    for (const auto &[key, isBuilt] : chosen.order)
-      addProjectStep(chosen.projects[key], !isBuilt, find, build);
+    for (const auto &[key, isBuilt] : chosen.order) {
+      std::optional<ModuleKind> kind = kindOfProject(chosen.projects[key]);
+      if (!kind)
+        continue;
+      addProjectStep(chosen.projects[key], *kind, find, build);
+      BuildStep &step = build.steps.back();
+      step.isOptional = !isBuilt;
+      lists[key].erase(step.projectConfiguration);
+      llvm::append_range(step.otherLists, llvm::make_second_range(lists[key]));
+    }
     if (!focus.empty())
       build.onlyTarget = find(focus)->property("ProjectName").plain();
     return Error::success();
   }
 
 private:
+  void noteLists(const Candidate &candidate) {
+    for (const auto &[key, project] : candidate.projects)
+      if (std::string list = project.setting("Link", "ModuleDefinitionFile").plain(); !list.empty())
+        lists[key][configurationOf(project)] = {configurationOf(project), project.resolve(list),
+                                                lastBuildOf(project).has_value(),
+                                                project.property("PlatformArchitecture").is("64")};
+  }
+
   const SolutionProject *focusIn(const Solution &candidate) const {
     auto found = llvm::find_if(candidate.projects, [&](const SolutionProject &project) {
       return pathKey(project.path) == pathKey(focus);
@@ -171,7 +190,11 @@ private:
                           std::pair("SolutionPath", solutionFile),
                           std::pair("SolutionFileName", fileNameOf(solutionFile)),
                           std::pair("SolutionName", llvm::sys::path::stem(solutionFile).str()));
-    llvm::append_range(globals, choice.properties);
+    for (const auto &[name, value] : choice.properties)
+      globals.emplace_back(
+          name, llvm::is_contained({"outdir", "intdir", "solutiondir"}, StringRef(name).lower())
+                    ? withFinalSlash(value)
+                    : value);
     Expected<EvaluatedProject> project = evaluator.evaluate(path, globals);
     if (project)
       return project;
@@ -223,6 +246,8 @@ private:
   Solution solution;
   /// For a configuration of `focus`, the solution's that builds it.
   std::map<std::string, std::string> namesInSolution;
+  /// By a project's pathKey, and then by its configuration.
+  std::map<std::string, std::map<std::string, OtherList>> lists;
   ProjectEvaluator evaluator;
   /// The configurations that have been built.
   std::vector<std::string> built;

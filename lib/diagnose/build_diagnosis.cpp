@@ -39,6 +39,7 @@ public:
       result.links[i].isPastExportLimit = build.links[i].outcome.exports.size() > exportLimit;
       result.links[i].providers = build.links[i].providers;
     }
+    doubtUnexplainedFailures();
     TRY(resolveSymbols());
     result.sideEffects = findSideEffects(before, build, result);
     reportLinkFaults(build, diagnostics);
@@ -269,6 +270,17 @@ private:
   }
 
   // A log is the linker's own word. Where the model finds less, that must not pass for success.
+  void doubtUnexplainedFailures() {
+    for (auto [module, link] : llvm::zip(modules, result.links)) {
+      if (!module.isSelected || !module.hasJustFailed || link.today != LinkStatus::Links)
+        continue;
+      link.today = link.afterEdits = LinkStatus::Unknown;
+      diagnostics.add({.id = FindingId::UnexplainedFailure,
+                       .message = {Msg::LastLinkFailed, module.name},
+                       .file = module.outputs.image});
+    }
+  }
+
   void reportUnexplainedLogs(ArrayRef<ModelledLink> before) {
     auto allAre = [&](LinkStatus DiagnosedLink::*status) {
       return llvm::all_of(llvm::seq(modules.size()), [&](size_t i) {

@@ -141,8 +141,9 @@ void reportDoubts(const Project &project, llvm::function_ref<bool(size_t)> mayFa
         linksByDoubt[doubt].push_back(module.name);
   for (const auto &[doubt, links] : linksByDoubt) {
     // In the order of Doubt::Kind.
-    constexpr Msg messages[] = {Msg::PropertyIsUnset, Msg::PropertyIsOfVisualStudio,
-                                Msg::CannotEvaluate, Msg::ImportIsUnread, Msg::TargetChangesLink};
+    constexpr Msg messages[] = {Msg::PropertyIsUnset,   Msg::PropertyIsOfVisualStudio,
+                                Msg::CannotEvaluate,    Msg::ImportIsUnread,
+                                Msg::TargetChangesLink, Msg::SourcesShareObject};
     diagnostics.add({.id = FindingId::UnevaluatedSetting,
                      .message = {messages[static_cast<size_t>(doubt.kind)], doubt.text, links},
                      .file = shortPath(doubt.place.file),

@@ -218,6 +218,13 @@ private:
                         {dll.list.isGenerated ? Msg::ListIsGenerated : Msg::ListHasOtherUser,
                          dll.name, dll.list.path, dll.list.otherUser});
     }
+    for (const OtherList &other : dll.list.otherConfigurations) {
+      if (isFor64Bits(definition.name) == !other.is64Bit) {
+        result.needsUserAction = true;
+        return giveShared(Verdict::AddExport, {Msg::ListHasOtherPlatform, dll.name, dll.list.path,
+                                               other.configuration});
+      }
+    }
     result.needsEntry = true;
     if (isReadDirectly())
       return needsDllimport();

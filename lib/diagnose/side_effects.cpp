@@ -31,6 +31,9 @@ Diagnostics findSideEffects(ArrayRef<ModelledLink> before, const BuildModel &aft
     const DiagnosedLink &link = diagnosis.links[index];
     if (!isEdited(index) && llvm::none_of(link.providers, isEdited))
       continue;
+    if (isEdited(index))
+      for (const OtherList &other : module.list.otherConfigurations)
+        effects.note(Msg::ListHasOtherConfiguration, other.configuration, module.list.path);
     std::set<ObjectRef> today = objectsIn(before[index].outcome);
     std::set<ObjectRef> edited = objectsIn(after.links[index].outcome);
     if (std::vector<std::string> added = namesOfThoseNotIn(edited, today);

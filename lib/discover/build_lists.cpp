@@ -48,8 +48,17 @@ public:
     TRY(readList(list));
     list.isAheadOfImage = step.ignoresListChanges && pathExists(module.outputs.image) &&
                           isNewer(list.path, module.outputs.image);
-    if (!list.bytes)
-      (list.isGenerated ? module.unbuiltInputs : module.link->filesNotFound).push_back(list.path);
+    llvm::copy_if(
+        step.otherLists, std::back_inserter(list.otherConfigurations),
+        [&](const OtherList &other) { return other.isBuilt && isSameFile(other.path, own); });
+    if (list.bytes)
+      return Error::success();
+    (list.isGenerated ? module.unbuiltInputs : module.link->filesNotFound).push_back(list.path);
+    // MSBuild may write it just before the link, which only a whole build reaches.
+    if (build.system == BuildSystem::MsBuild)
+      std::erase_if(module.target->command->arguments, [](StringRef argument) {
+        return argument.starts_with("-t:") || argument.starts_with("-p:Build");
+      });
     return Error::success();
   }
 
@@ -95,11 +104,14 @@ private:
     std::string folder = step.target.empty() ? build.sourceFolder : step.targetFolder;
     std::string opening =
         fmt::format("; defsmith export list, format 1, for {}", machineName(module.machine));
-    std::string machine = machineName(module.machine).lower();
+    std::string variant = build.system == BuildSystem::MsBuild
+                              ? step.projectConfiguration
+                              : machineName(module.machine).lower();
+    std::ranges::replace(variant, '|', '.');
     for (unsigned tries = 0;; ++tries) {
       std::string suffix = tries == 0   ? ""
-                           : tries == 1 ? "." + machine
-                                        : fmt::format(".{}.{}", machine, tries);
+                           : tries == 1 ? "." + variant
+                                        : fmt::format(".{}.{}", variant, tries);
       list.path = tidyPath(joinPath(folder, stem + suffix + ".def"));
       TRY_SET(std::optional<std::string> bytes, readIfPresent(list.path));
       std::string text =
@@ -107,7 +119,10 @@ private:
       bool isAnothers = llvm::any_of(project.modules, [&](const Module &other) {
         return &other != &module && other.list.path == list.path;
       });
-      if (isAnothers)
+      // Debug may define what Release does not, so each configuration gets a list of its own.
+      if (isAnothers || llvm::any_of(step.otherLists, [&](const OtherList &other) {
+            return pathKey(other.path) == pathKey(list.path);
+          }))
         continue;
       if (!bytes || StringRef(text).split('\n').first.rtrim() == opening)
         break;

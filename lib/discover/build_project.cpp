@@ -72,6 +72,7 @@ public:
         module.outputs.previous = llvm::expectedToOptional(readImageFile(module.outputs.image));
     }
     markSharedLists();
+    markRecentFailures();
     TRY(recoverLoggedNames(project.logs, llvm::to_vector<0>(llvm::make_second_range(files)),
                            modules.front().machine));
     takeLoggedSymbols(sources);
@@ -101,6 +102,7 @@ private:
                      .buildFile = step.projectFile};
     if (build.system == BuildSystem::CMake && !step.targetFolder.empty())
       module.target->buildFile = shortPath(joinPath(step.targetFolder, "CMakeLists.txt"));
+    module.isOutOfDate = step.isOutOfDate;
     modules.push_back(std::move(module));
     origins.push_back({&build, &step});
   }
@@ -127,6 +129,22 @@ private:
         module.list.otherUser = first->name;
       }
     }
+  }
+
+  void markRecentFailures() {
+    if (llvm::none_of(origins,
+                      [](const Origin &origin) { return origin.step->failedAt.has_value(); }))
+      return;
+    FileTime lastChange;
+    for (auto [module, origin] : llvm::zip(modules, origins))
+      lastChange =
+          std::max({lastChange, origin.build->lastEdit, modificationTime(module.list.path)});
+    // The build goes on compiling other projects after a link has failed.
+    for (auto [module, origin] : llvm::zip(modules, origins))
+      module.hasJustFailed = origin.step->failedAt >= lastChange &&
+                             llvm::none_of(module.link->inputs, [&](const LinkInput &input) {
+                               return modificationTime(input.path) > origin.step->failedAt;
+                             });
   }
 
   Module *writerOf(StringRef path) {
@@ -220,12 +238,14 @@ private:
 
   Error prepareArchive(Module &library, std::vector<InputPath> &paths) {
     const std::string &path = library.outputs.image;
-    if (!library.unbuiltInputs.empty())
+    if (!library.unbuiltInputs.empty()) {
+      library.isOutOfDate = false;
       return Error::success();
+    }
     std::vector<std::string> objects;
     for (const LinkInput &input : library.link->inputs)
       objects.push_back(input.path);
-    library.isOutOfDate = !pathExists(path) || llvm::any_of(objects, [&](StringRef object) {
+    library.isOutOfDate |= !pathExists(path) || llvm::any_of(objects, [&](StringRef object) {
       return isNewer(object, path);
     });
     if (library.isOutOfDate) {
@@ -258,7 +278,16 @@ private:
       if (writer)
         writer->outputs.importLibraryCopy = input.path;
     }
+    // What is unknown or missing of a library that is yet to make is so of this link too.
+    if (writer && writer->isOutOfDate) {
+      LinkCommand &link = *module.link;
+      link.doubts.insert(writer->link->doubts.begin(), writer->link->doubts.end());
+      llvm::append_range(link.librariesNotFound, writer->link->librariesNotFound);
+      llvm::append_range(link.filesNotFound, writer->link->filesNotFound);
+    }
     if (writer && writer->kind != ModuleKind::StaticLibrary) {
+      if (pathKey(input.path) == pathKey(writer->outputs.image))
+        return fail(Msg::ImageIsNoInput, input.path, module.name, writer->outputs.importLibrary);
       module.inputs.files.push_back(importLibraryOf(writer->outputs.importLibrary, {}));
       module.inputs.files.back().machine = writer->machine;
     } else if (file == files.end()) {

@@ -53,6 +53,8 @@ struct ExportListFile {
   bool isAheadOfImage = false;
   /// Another module of the build that links with it, and that a new entry could break.
   std::string otherUser;
+  /// The project's other configurations that have been built, and link with it too.
+  std::vector<OtherList> otherConfigurations;
   /// The build is known not to link with this list.
   bool isUnusedByBuild = false;
   /// It came with the library, whose own modules rely on its entries as they are.
@@ -122,6 +124,8 @@ struct Module {
   std::vector<std::string> unbuiltInputs;
   /// A static library whose file is older than its objects, or absent.
   bool isOutOfDate = false;
+  /// Its last link failed, and no file of the build has changed since.
+  bool hasJustFailed = false;
   /// What a log shows its link to have lacked.
   std::vector<LoggedSymbol> loggedSymbols;
 

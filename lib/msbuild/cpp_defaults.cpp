@@ -136,7 +136,7 @@ const XmlElement *standInForCppFile(StringRef path) {
 
 bool matterToLinks(StringRef type) {
   static const llvm::DenseSet<StringRef> types =
-      wordsOf("clcompile masm marmasm resourcecompile custombuild object library link lib "
+      wordsOf("clcompile masm marmasm resourcecompile custombuild object library resource link lib "
               "projectreference projectconfiguration");
   return types.contains(type);
 }

@@ -18,6 +18,8 @@ struct Doubt {
     Import,
     /// A target that changes what is compiled or linked while the build runs.
     Target,
+    /// Two sources whose objects have one path.
+    Collision,
   };
 
   Kind kind = Kind::Expression;

@@ -3,6 +3,7 @@
 #include "support/read_file.h"
 
 #include <expat.h>
+#include <llvm/Support/JSON.h>
 
 namespace defsmith {
 namespace {
@@ -55,8 +56,8 @@ StringRef XmlElement::attribute(StringRef wanted) const {
 }
 
 Expected<XmlElement> parseXml(StringRef text) {
-  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate("UTF-8"),
-                                                                      XML_ParserFree);
+  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(
+      XML_ParserCreate(llvm::json::isUTF8(text) ? "UTF-8" : "ISO-8859-1"), XML_ParserFree);
   TreeBuilder builder{parser.get()};
   XML_SetUserData(parser.get(), &builder);
   XML_SetElementHandler(parser.get(), TreeBuilder::start, TreeBuilder::finish);
@@ -65,8 +66,7 @@ Expected<XmlElement> parseXml(StringRef text) {
       XML_STATUS_OK)
     return std::move(builder.open.front().children.front());
   XML_Error code = XML_GetErrorCode(parser.get());
-  return fail("line {} is not well-formed XML in UTF-8 or UTF-16: {}",
-              XML_GetCurrentLineNumber(parser.get()),
+  return fail("line {} is not well-formed XML: {}", XML_GetCurrentLineNumber(parser.get()),
               code == XML_ERROR_ABORTED ? "elements nest too deeply" : XML_ErrorString(code));
 }
 

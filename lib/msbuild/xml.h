@@ -26,7 +26,8 @@ struct XmlElement {
   StringRef attribute(StringRef wanted) const;
 };
 
-/// `text` is UTF-8, whatever it declares.
+/// `text` has been decoded, so the encoding that it declares does not count. A legacy code page is
+/// read as Latin-1.
 Expected<XmlElement> parseXml(StringRef text);
 
 Expected<XmlElement> readXmlFile(StringRef path);

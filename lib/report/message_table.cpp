@@ -118,6 +118,9 @@ constexpr Wording table[] = {
     {NeitherLogNorArguments, "{}: is not an argument file that names an object or a library, nor "
                              "is it a log with a linker's errors"},
     {NotAnInputOfLink, "{}: the link of {} cannot take this file, which {}"},
+    {ImageIsNoInput,
+     "{}: the link of {} cannot take a DLL or a program. Name its import library, {}, "
+     "in its place"},
     {NoSuchTarget, "--target: this build links nothing called '{}', only {:30}"},
     {NoDefaultLinks, "a plain build here links nothing. Choose one of {1:30} with --target"},
     {LogShowsNoLink, "the log shows no link whose files are here, and there is no build in this "
@@ -427,6 +430,21 @@ constexpr Wording table[] = {
     {ListHasOtherUser,
      "{} defines it, but shares its list, {}, with {}, which a new entry could break.",
      "Give {0} a list of its own, and run again."},
+    {ListHasOtherPlatform,
+     "{0} defines it, but {2} links with its list, {1}, too, and spells the name differently.",
+     "Mark it dllexport. Or set Linker > Input > Module Definition File of this platform to a copy "
+     "of "
+     "that list, and run again."},
+    {ListHasOtherConfiguration,
+     "{0} links with {1} too, and will fail if it does not define the new entries. Check it with "
+     "--configuration \"{0}\"."},
+    {LastLinkFailed,
+     "The last link of {} failed and no file has changed since, but none shows why.",
+     "Read the linker's own error, or give the build's log too. Close the program if it is "
+     "running."},
+    {SourcesShareObject, "{} are compiled into one object, so the link of {} has only one of them.",
+     "Set C/C++ > Output Files > Object File Name to $(IntDir)%(RelativeDir) or rename one, and "
+     "build."},
     {NoEntryPoint, "It is where the link starts, and nothing in the link defines it.",
      "Define main, WinMain or the /ENTRY function, and link the runtime; a DLL without one takes "
      "/NOENTRY."},

@@ -98,8 +98,12 @@ Expected<Handle> createForChild(StringRef path) {
 } // namespace
 
 std::string fromConsoleCodePage(StringRef bytes) {
-  // Without a console of this process's, the tool had one of its own.
-  UINT codePage = GetConsoleOutputCP() != 0 ? GetConsoleOutputCP() : CP_OEMCP;
+  // Without a console here, the tool had a new one. CP_OEMCP would not do: the manifest makes it
+  // UTF-8.
+  UINT codePage = GetConsoleOutputCP();
+  if (codePage == 0)
+    GetLocaleInfoEx(LOCALE_NAME_SYSTEM_DEFAULT, LOCALE_IDEFAULTCODEPAGE | LOCALE_RETURN_NUMBER,
+                    reinterpret_cast<wchar_t *>(&codePage), sizeof(codePage) / sizeof(wchar_t));
   std::wstring wide(bytes.size(), 0);
   wide.resize(MultiByteToWideChar(codePage, 0, bytes.data(), static_cast<int>(bytes.size()),
                                   wide.data(), static_cast<int>(wide.size())));

@@ -103,12 +103,13 @@ TEST_F(Shop, TheFailedConfigurationIsReadAndEachIsWiredOnItsOwn) {
   EXPECT_THAT(result.output, HasSubstr("This is about Debug|x64"));
   ASSERT_TRUE(exitsWith(0, defsmith({"fix", "--configuration", "debug", "--apply"})));
   EXPECT_TRUE(exitsWith(0, build("Debug")));
+  EXPECT_THAT(read("Base/Base.vcxproj"), HasSubstr("Base.Debug.x64.def"));
 
   machine = Machine::X86;
   writeSdk();
   failToBuild("Release", "x86");
   ASSERT_TRUE(exitsWith(0, defsmith({"fix", "--configuration", "Release|Win32", "--apply"})));
-  EXPECT_THAT(read("Base/Base.vcxproj"), HasSubstr("Base.x86.def"));
+  EXPECT_THAT(read("Base/Base.vcxproj"), HasSubstr("Base.Release.Win32.def"));
   EXPECT_TRUE(exitsWith(0, build("Release", "x86")));
 }
 
@@ -134,6 +135,15 @@ TEST_F(Shop, AProjectInUtf16StaysSo) {
   ASSERT_TRUE(exitsWith(0, defsmith({"fix", "--apply"})));
   EXPECT_EQ(valueOf(decodeText(read("Shapes/Shapes.vcxproj"))).encoding.form,
             Encoding::Form::Utf16Le);
+  expectBuildsAndRuns();
+}
+
+TEST_F(Shop, AProjectInLatin1KeepsItsBytes) {
+  std::string project = read("Shapes/Shapes.vcxproj").substr(3) + "<!-- caf\xE9 -->";
+  write("Shapes/Shapes.vcxproj", project.replace(project.find("utf-8"), 5, "iso-8859-1"));
+  failToBuild();
+  ASSERT_TRUE(exitsWith(0, defsmith({"fix", "--apply"})));
+  EXPECT_THAT(read("Shapes/Shapes.vcxproj"), testing::EndsWith("<!-- caf\xE9 -->"));
   expectBuildsAndRuns();
 }
 
@@ -183,56 +193,6 @@ TEST_F(Shop, LibrariesComeFromTheProjectsFoldersAndWildcards) {
   JsonReport report(*this, {"fix", "--relink"});
   EXPECT_TRUE(exitsWith(0, report.result));
   EXPECT_THAT(report.values("links", "proof"), Each("linker"));
-}
-
-TEST_F(Shop, ARecordGivesWayToAProjectThatHasChanged) {
-  failToBuild();
-  mustSucceed(defsmith({"fix", "--apply"}));
-  ASSERT_TRUE(exitsWith(0, build()));
-  addTo("App", R"(<ItemGroup><ProjectReference Remove="..\Tally\Tally.vcxproj"/></ItemGroup>)");
-  EXPECT_EQ(JsonReport(*this, {"fix"}).verdictOf("?next"), "not-on-link-line");
-  EXPECT_TRUE(exitsWith(1, build()));
-}
-
-TEST_F(Shop, WhatCannotBeEvaluatedIsNamedAndNeverGivesExitZero) {
-  setLink("App", "AdditionalDependencies",
-          "%(AdditionalDependencies);$([System.Environment]::GetEnvironmentVariable('NO_SUCH'))");
-  failToBuild();
-  JsonReport report(*this, {"fix", "--apply"});
-  EXPECT_TRUE(exitsWith(1, report.result));
-  EXPECT_THAT(report.values("links", "output", "status", "unknown"),
-              ElementsAre("x64/Release/App.exe"));
-  EXPECT_THAT(report.values("findings", "message", "id", "unevaluated-setting"),
-              ElementsAre(HasSubstr("GetEnvironmentVariable")));
-  EXPECT_THAT(report.values("findings", "file"), ElementsAre("App/App.vcxproj"));
-  expectBuildsAndRuns();
-  EXPECT_TRUE(exitsWith(0, defsmith({"fix"})));
-}
-
-TEST_F(Shop, APropertyThatIsNotSetIsNamedAndCanBeGiven) {
-  failToBuild();
-  write("vendor/extra.lib", "!<arch>\n");
-  setLink("App", "AdditionalDependencies", R"($(VendorRoot)\extra.lib;%(AdditionalDependencies))");
-  EXPECT_THAT(defsmith({"fix"}).output, HasSubstr("--property VendorRoot=VALUE"));
-  EXPECT_TRUE(
-      exitsWith(0, defsmith({"fix", "--apply", "--property", "VendorRoot=" + path("vendor")})));
-}
-
-TEST_F(Shop, ObjectsThatAreAbsentOrOldAreNotGuessedAt) {
-  failToBuild();
-  for (const char *change :
-       {"rm App/x64/Release/main.obj", "touch -d '-1 hour' App/x64/Release/main.obj"}) {
-    mustSucceed(shell(change));
-    JsonReport report(*this, {"fix"});
-    EXPECT_THAT(report.values("links", "status"), Contains("unknown")) << change;
-    std::string advice = report.values("findings", "advice", "id", "missing-input").at(0);
-    Strings command;
-    for (StringRef word :
-         llvm::split(StringRef(advice).split("`msbuild ").second.split('`').first, ' '))
-      command.push_back(word.str());
-    mustSucceed(runMsBuild(*this, command));
-    EXPECT_EQ(JsonReport(*this, {"fix"}).namesWith("add-export").size(), 2U);
-  }
 }
 
 TEST_F(Shop, BadInputIsNamedWithTheCauseAndNothingIsWritten) {

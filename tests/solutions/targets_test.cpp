@@ -49,6 +49,19 @@ TEST_F(Targets, WorksAtTheEndOfOneProjectAndCanBeTurnedOff) {
   EXPECT_THAT(errorsOfBuild({"-p:DefsmithExplainLinks=false"}), Not(HasSubstr("add-export")));
 }
 
+TEST_F(Targets, PassesOnTheFoldersOfTheCommandLine) {
+  importEverywhere();
+  EXPECT_THAT(errorsOfBuild({"-p:IntDir=my objects/", "-p:OutDir=" + path("out/")}),
+              HasSubstr("Shapes/my objects/shapes.obj defines it"));
+}
+
+TEST_F(Targets, AListThatIsYetToGenerateCallsForAWholeBuild) {
+  failToBuild();
+  importEverywhere();
+  EXPECT_THAT(defsmith({"fix", "--property", "DefsmithGenerateExports=true"}).output,
+              HasSubstr("Run `msbuild Shop.sln -p:Configuration=Release -p:Platform=x64`"));
+}
+
 TEST_F(Targets, SaysNothingOfACompileError) {
   importEverywhere();
   append("App/main.cpp", "broken");

@@ -350,7 +350,8 @@ protected:
     placeStandIn("Programs/Microsoft Visual Studio/Installer/vswhere.exe", "W:\\VS\n");
     write("Kits/Include/10.0.22621.0/.keep", "");
     write("Kits/bin/10.0.22621.0/x86/rc.exe", "");
-    mustSucceed(run({"wine", "reg", "add", kitsKey, "/v", "KitsRoot10", "/d", "W:\\Kits\\", "/f"}));
+    mustSucceed(run(
+        {"wine", "reg", "add", kitsKey, "/v", "KitsRoot10", "/d", "W:\\Kits\\", "/f", "/reg:32"}));
 
     compile("crt/exe.c", "int main(); int mainCRTStartup() { return main(); }");
     compile("crt/dll.c", "int _DllMainCRTStartup() { return 1; }");
@@ -372,7 +373,7 @@ protected:
   }
 
   void TearDown() override {
-    run({"wine", "reg", "delete", kitsKey, "/f"});
+    run({"wine", "reg", "delete", kitsKey, "/f", "/reg:32"});
     Wine::TearDown();
   }
 
