@@ -1,7 +1,7 @@
 # The build that scripts/fuzz uses: the parsers under ASan and UBSan, with libFuzzer's coverage. The
 # code of their tests is left plain.
 
-set(parsers support symbol binary deffile buildtree linklog)
+set(parsers support symbol binary deffile msbuild buildtree linklog)
 
 foreach(parser IN LISTS parsers)
   target_compile_options(${parser} PRIVATE

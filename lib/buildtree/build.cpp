@@ -77,7 +77,7 @@ Expected<bool> haveGlobsChanged(const Build &build) {
 }
 
 // `file` is the solution or the project that was given, if one was.
-Error readCMakeSolution(Build &build, std::string file, const BuildChoice &choice) {
+Error readCMakeSolution(Build &build, const std::string &file, const BuildChoice &choice) {
   std::vector<std::string> solutions = solutionsIn(build.folder);
   if (file.empty() && solutions.size() != 1)
     return fail("{}: should have one solution, and has {}. Give the one that is meant",

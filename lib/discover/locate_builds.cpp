@@ -17,27 +17,30 @@ constexpr int deepestBuild = 2;
 // Any text splits into words, and each costs a look at the disk.
 constexpr size_t argumentsToTry = 200;
 
-// Sources often come with a solution that their user never opens. So one that has not been built is
-// kept apart, in `unbuilt`.
 struct FoundBuilds {
-  std::vector<std::string> built;
-  std::vector<std::string> unbuilt;
+  std::vector<std::string> folders;
+  std::vector<std::string> solutions;
+  /// The build that the search began inside.
+  std::optional<std::string> enclosing;
 
-  void add(const std::string &solution) {
-    (hasSolutionBeenBuilt(solution) ? built : unbuilt).push_back(solution);
+  // Sources often come with a solution that their user never opens.
+  std::vector<std::string> inUse() const {
+    std::vector<std::string> builds = folders;
+    llvm::copy_if(solutions, std::back_inserter(builds), hasSolutionBeenBuilt);
+    return builds.empty() && enclosing ? std::vector{*enclosing} : builds;
   }
 };
 
 // A project below a solution is taken to be one of that solution's.
 void findBuildsBelow(StringRef folder, int depth, bool isBelowSolution, FoundBuilds &found) {
   if (isBuildFolder(folder)) {
-    found.built.push_back(folder.str());
+    found.folders.push_back(folder.str());
     return;
   }
   std::vector<std::string> solutions = solutionsIn(folder);
   for (const std::string &path : solutions)
     if (!isBelowSolution || isSolutionFile(path))
-      found.add(path);
+      found.solutions.push_back(path);
   isBelowSolution |= !solutions.empty();
   for (const std::string &name : depth == 0 ? std::vector<std::string>() : namesInFolder(folder))
     if (std::string below = folder == "." ? name : joinPath(folder, name);
@@ -48,13 +51,14 @@ void findBuildsBelow(StringRef folder, int depth, bool isBelowSolution, FoundBui
 FoundBuilds findBuildsAround(StringRef folder) {
   FoundBuilds found;
   findBuildsBelow(folder, deepestBuild, /*isBelowSolution=*/false, found);
-  if (auto outer = found.built.empty() ? findEnclosingBuild(folder) : std::nullopt)
-    found.built.push_back(*outer);
+  if (!found.folders.empty())
+    return found;
+  found.enclosing = findEnclosingBuild(folder);
   // From x64\Release.
   std::string outer = absolutePath(folder);
-  for (int level = 0; level < deepestBuild && found.built.empty() && found.unbuilt.empty(); ++level)
+  for (int level = 0; level < deepestBuild && !found.enclosing && found.solutions.empty(); ++level)
     for (const std::string &path : solutionsIn(outer = parentOf(outer)))
-      found.add(shortPath(path));
+      found.solutions.push_back(shortPath(path));
   return found;
 }
 
@@ -112,14 +116,18 @@ public:
 
   Error addFolder(const std::string &folder) {
     FoundBuilds around = findBuildsAround(folder);
-    std::vector<std::string> found = around.built;
-    // Reading it says why it is of no use.
-    if (found.empty() && !around.unbuilt.empty() && !isBazelWorkspace(folder))
-      found = {around.unbuilt.front()};
+    bool isBazel = isBazelWorkspace(folder);
+    // A lone solution need not be read twice, to learn first whether it was built.
+    bool isLoneSolution =
+        around.solutions.size() == 1 && around.folders.empty() && !around.enclosing && !isBazel;
+    std::vector<std::string> found = isLoneSolution ? around.solutions : around.inUse();
+    // Reading one that was never built gives the error that says so.
+    if (found.empty() && !around.solutions.empty() && !isBazel)
+      found = {around.solutions.front()};
     if (found.size() > 1)
       return fail(Msg::SeveralBuildFolders, folder, found);
     if (found.empty())
-      return fail(isBazelWorkspace(folder) ? Msg::NothingBuiltByBazel : Msg::NoBuildHere, folder);
+      return fail(isBazel ? Msg::NothingBuiltByBazel : Msg::NoBuildHere, folder);
     useBuild(found.front());
     return Error::success();
   }
@@ -139,7 +147,7 @@ private:
   // A log may show thousands of links.
   const std::vector<std::string> &buildsAroundHere() {
     if (!nearbyBuilds)
-      nearbyBuilds = findBuildsAround(".").built;
+      nearbyBuilds = findBuildsAround(".").inUse();
     return *nearbyBuilds;
   }
 
