@@ -46,7 +46,7 @@ public:
     std::string added = inner + llvm::join(lines, inner);
     if (parent.isSelfClosing())
       return replace(text.take_front(parent.end - 2).rtrim().size(), parent.end,
-                     fmt::format(">{}{}</{}>", added, outer, parent.name));
+                     fmt::format(">{}{}</{}>", added, outer, writtenName(parent)));
     size_t at = text.take_front(next ? next->begin : parent.contentEnd).rtrim().size();
     return replace(at, at, added);
   }
@@ -65,6 +65,11 @@ public:
   }
 
 private:
+  // In the text's own code page, which `element.name` is not.
+  StringRef writtenName(const XmlElement &element) const {
+    return text.slice(element.begin + 1, text.find_first_of(" \t\r\n/>", element.begin));
+  }
+
   StringRef indentOf(const XmlElement &element) const {
     StringRef before = text.take_front(element.begin);
     return before.substr(before.rtrim(" \t").size());

@@ -3,6 +3,7 @@
 #include "support/read_file.h"
 
 #include <expat.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 namespace defsmith {
@@ -76,9 +77,17 @@ Expected<XmlElement> readXmlFile(StringRef path) {
 }
 
 std::string escapeForXml(StringRef text) {
+  std::vector<llvm::UTF32> characters(text.size());
+  const llvm::UTF8 *from = text.bytes_begin();
+  llvm::UTF32 *to = characters.data();
+  llvm::ConvertUTF8toUTF32(&from, text.bytes_end(), &to, to + text.size(), llvm::lenientConversion);
   std::string escaped;
-  for (char c : text)
-    escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '"' ? "&quot;" : std::string(1, c);
+  for (llvm::UTF32 c : ArrayRef(characters.data(), to))
+    escaped += c == '&'   ? "&amp;"
+               : c == '<' ? "&lt;"
+               : c == '"' ? "&quot;"
+               : c > 0x7F ? fmt::format("&#x{:X};", c)
+                          : std::string(1, static_cast<char>(c));
   return escaped;
 }
 

@@ -32,6 +32,7 @@ Expected<XmlElement> parseXml(StringRef text);
 
 Expected<XmlElement> readXmlFile(StringRef path);
 
+/// The result is ASCII, so it means the same in a document of any code page.
 std::string escapeForXml(StringRef text);
 
 } // namespace defsmith

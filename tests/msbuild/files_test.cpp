@@ -3,6 +3,7 @@
 #include "harness/workspace.h"
 #include "msbuild/project_edit.h"
 #include "msbuild/solution.h"
+#include "msbuild/xml.h"
 
 namespace defsmith::test {
 namespace {
@@ -109,6 +110,15 @@ TEST(ProjectEdit, AddsOnlyTheLinesThatAreMissing) {
 TEST(ProjectEdit, EscapesTheListsName) {
   EXPECT_THAT(valueOf(setModuleDefinitionFile("<Project/>", "Release|x64", "a/b & c;$.def")),
               HasSubstr(R"(>a\b &amp; c%3B%24.def<)"));
+}
+
+TEST(ProjectEdit, WritesNoUtf8IntoALegacyCodePage) {
+  std::string edited = valueOf(setModuleDefinitionFile("<Caf\xE9 />", "Débug|x64", "é𠮷.def"));
+  XmlElement root = valueOf(parseXml(edited));
+  EXPECT_EQ(root.name, "Café");
+  const XmlElement &group = root.children.at(0);
+  EXPECT_THAT(group.attribute("Condition").str(), HasSubstr("'Débug|x64'"));
+  EXPECT_EQ(group.children.at(0).children.at(0).text, "é𠮷.def");
 }
 
 } // namespace

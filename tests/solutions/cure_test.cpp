@@ -218,6 +218,11 @@ TEST_F(Layers, ASolutionThatWasNeverBuiltDoesNotHideABuildFolder) {
   EXPECT_THAT(JsonReport(*this, {"fix"}).values("links", "output"), Contains("build/first.exe"));
 }
 
+TEST_F(Shop, ASolutionThatWasNeverBuiltDoesNotSpeakForABazelWorkspace) {
+  write("MODULE.bazel", "");
+  expectRefusal({"fix"}, "Bazel has built nothing here");
+}
+
 // CMake has the generator only on Windows, so this is the solution with the files that it would
 // add.
 TEST_F(Shop, ATreeThatCMakeWroteIsCuredInItsSources) {
