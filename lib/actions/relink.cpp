@@ -45,14 +45,16 @@ Expected<std::string> mergeLists(const LinkPlan &plan, const ExportList &own) {
 
 // Runs a linker or a librarian with its own arguments and `more`, through a file in `scratch`.
 Expected<CommandResult> runTool(Command command, ArrayRef<std::string> more, StringRef scratch) {
-  std::vector<std::string> arguments = ArrayRef(command.arguments).drop_front();
+  // link.exe and lld-link know only from their first argument that they are to be a librarian.
+  bool isMadeLibrarian =
+      command.arguments.size() > 1 && hasLinkerOption(command.arguments[1], "lib");
+  size_t onCommandLine = isMadeLibrarian ? 2 : 1;
+  std::vector<std::string> arguments = ArrayRef(command.arguments).drop_front(onCommandLine);
   llvm::append_range(arguments, more);
   std::string responseFile = joinPath(scratch, "link.rsp");
   TRY_SET(std::string response, formatResponseFile(arguments));
   TRY(replaceFile(responseFile, response));
-  // link.exe and lld-link know only from their first argument that they are to be a librarian.
-  command.arguments.resize(StringRef(arguments.front()).substr(1).equals_insensitive("lib") ? 2
-                                                                                            : 1);
+  command.arguments.resize(onCommandLine);
   command.arguments.push_back("@" + responseFile);
   command.endsWithCaller = true;
   CommandResult result;

@@ -102,8 +102,8 @@ std::string fromConsoleCodePage(StringRef bytes) {
   // UTF-8.
   UINT codePage = GetConsoleOutputCP();
   if (codePage == 0)
-    GetLocaleInfoEx(LOCALE_NAME_SYSTEM_DEFAULT, LOCALE_IDEFAULTCODEPAGE | LOCALE_RETURN_NUMBER,
-                    reinterpret_cast<wchar_t *>(&codePage), sizeof(codePage) / sizeof(wchar_t));
+    GetLocaleInfoW(LOCALE_SYSTEM_DEFAULT, LOCALE_IDEFAULTCODEPAGE | LOCALE_RETURN_NUMBER,
+                   reinterpret_cast<wchar_t *>(&codePage), sizeof(codePage) / sizeof(wchar_t));
   std::wstring wide(bytes.size(), 0);
   wide.resize(MultiByteToWideChar(codePage, 0, bytes.data(), static_cast<int>(bytes.size()),
                                   wide.data(), static_cast<int>(wide.size())));

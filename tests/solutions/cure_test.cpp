@@ -66,6 +66,14 @@ TEST_F(Shop, RelinkProvesEachLinkFromRecordsAndFromTheProject) {
   EXPECT_TRUE(exitsWith(42, runWindows({"x64/Release/App.exe"})));
 }
 
+TEST_F(Shop, RelinkMakesAStaticLibraryThatTheBuildDidNotReach) {
+  failToBuild();
+  mustSucceed(shell("rm x64/Release/Tally.lib"));
+  EXPECT_TRUE(exitsWith(0, defsmith({"fix", "--relink"})));
+  EXPECT_THAT(mustSucceed(run({llvmTool("llvm-lib"), "/list", "x64/Release/Tally.lib"})).output,
+              HasSubstr("tally.obj"));
+}
+
 TEST_F(Shop, ReleaseWithWholeProgramOptimizationGetsTheSameCure) {
   failToBuild();
   for (const char *object : {"Base/x64/Release/base.obj", "Shapes/x64/Release/shapes.obj",
