@@ -38,6 +38,9 @@ Strings wineEnvironment(const Workspace &workspace) {
                              R"([ -e "$0" ] || { wine wineboot --init && touch "$0"; })",
                              cachePath("wine/ready")},
                             environment));
+  // Debian's server ends with its last program, and resets one that starts at that moment. This one
+  // waits half a minute. The command fails, harmlessly, if a server is running.
+  workspace.run({"wineserver", "-p30"}, environment);
   return environment;
 }
 

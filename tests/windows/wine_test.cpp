@@ -394,9 +394,18 @@ TEST_F(WineWithVisualStudio, ASolutionIsCuredWithItsOwnToolsetFromAnotherPrompt)
   ASSERT_TRUE(exitsWith(0, defsmithFromX86Prompt({"fix", "--relink"})));
   EXPECT_THAT(read("내 Shop/Shapes/Shapes.vcxproj"),
               HasSubstr(">Shapes.def</ModuleDefinitionFile>"));
-  EXPECT_EQ(recorded("program").back(), onDrive(older + "/bin/Hostx64/x64/link.exe"));
-  EXPECT_EQ(recorded("folder").back(), onDrive("내 Shop/App"));
-  EXPECT_THAT(recorded("path").back(), HasSubstr(onDrive("Kits/bin/10.0.22621.0/x86")));
+  Strings linkedIn;
+  for (auto [program, folder, searched] :
+       llvm::zip_equal(recorded("program"), recorded("folder"), recorded("path"))) {
+    if (program.ends_with("vswhere.exe"))
+      continue;
+    EXPECT_EQ(program, onDrive(older + "/bin/Hostx64/x64/link.exe"));
+    EXPECT_THAT(searched, HasSubstr(onDrive("Kits/bin/10.0.22621.0/x86")));
+    linkedIn.push_back(folder);
+  }
+  EXPECT_THAT(linkedIn,
+              testing::UnorderedElementsAre(onDrive("내 Shop/Base"), onDrive("내 Shop/Shapes"),
+                                            onDrive("내 Shop/Tally"), onDrive("내 Shop/App")));
   Strings folders;
   for (const std::string &argument : recorded("response"))
     if (argument.starts_with("/LIBPATH:"))
