@@ -7,7 +7,7 @@ else()
   set(linker "${LLVM_TOOLS_BINARY_DIR}/lld-link")
 
   # These tests need the defsmith.exe of scripts/cross-windows, so that script runs them, not ctest.
-  add_executable(windows_tests wine_test.cpp)
+  add_executable(windows_tests visual_studio_test.cpp wine_test.cpp)
   defsmith_configure_test_target(windows_tests)
   set_target_properties(windows_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

@@ -1,18 +1,10 @@
 // What is different on Windows, tried on defsmith.exe under Wine.
 
-#include "fix/shapes.h"
-#include "harness/ltcg_writer.h"
-#include "support/text.h"
-
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Process.h>
-
-#include <algorithm>
+#include "windows/wine.h"
 
 namespace defsmith::test {
 namespace {
 
-namespace fs = llvm::sys::fs;
 using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -21,19 +13,6 @@ using testing::Not;
 using testing::SizeIs;
 
 constexpr const char *awkward = "내 프로젝트/پروژه من (x86) 100% & it's";
-
-std::string setting(StringRef name) {
-  if (std::optional<std::string> value = llvm::sys::Process::GetEnv(name))
-    return *value;
-  throw std::runtime_error(name.str() + " is not set: scripts/cross-windows runs these tests");
-}
-
-std::string backslashed(std::string path) {
-  std::ranges::replace(path, '/', '\\');
-  return path;
-}
-
-std::string onDrive(const std::string &path) { return "W:\\" + backslashed(path); }
 
 std::string utf16(StringRef text) {
   return valueOf(encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true}));
@@ -45,78 +24,6 @@ std::string longFolder() {
     folder += "/a-folder-with-a-long-name-of-its-own";
   return folder;
 }
-
-// The workspace is drive W:.
-class Wine : public Shapes {
-protected:
-  void SetUp() override {
-    drive = setting("WINEPREFIX") + "/dosdevices/w:";
-    (void)fs::remove(drive);
-    ASSERT_FALSE(fs::create_link(path(), drive));
-    build();
-  }
-
-  void TearDown() override { (void)fs::remove(drive); }
-
-  CommandResult defsmithWith(const Strings &environment, const Strings &arguments) const {
-    return run(Strings{defsmithProgram()} + arguments,
-               environment + Strings{"STAND_IN_RECORD=W:\\record.txt"});
-  }
-
-  // For the variables that Wine sets itself, whatever the host's environment says.
-  CommandResult defsmithFromCmd(StringRef name, const std::string &value, const Strings &arguments,
-                                const Strings &environment = {}) const {
-    write("run.cmd", fmt::format("@set \"{}=%VALUE%\"\r\n@\"%PROGRAM%\" {}\r\n", name,
-                                 displayCommand(arguments)));
-    std::string program = "Z:" + backslashed(setting("DEFSMITH_CROSS_BUILD") + "/bin/defsmith.exe");
-    return run({"wine", "cmd", "/c", "run.cmd"},
-               environment + Strings{"VALUE=" + value, "PROGRAM=" + program,
-                                     "STAND_IN_RECORD=W:\\record.txt"});
-  }
-
-  void moveBuildTo(const std::string &folder) const {
-    ASSERT_FALSE(fs::create_directories(path(folder)));
-    for (StringRef name : {"lib", "out", "link.rsp", "shapes.def"})
-      ASSERT_FALSE(fs::rename(path(name), joinPath(path(folder), name)));
-    copyIn(path("app.obj"), folder + "/app.obj");
-  }
-
-  static Strings fixIn(const std::string &prefix) {
-    return {"fix",   "--consumer",          prefix + "app.obj", "--library", prefix + "link.rsp",
-            "--def", prefix + "shapes.def", "--relink"};
-  }
-
-  testing::AssertionResult isCuredIn(const std::string &folder) const {
-    copyIn(path(folder + "/out"), "cured");
-    return linksAndRuns("cured");
-  }
-
-  // With `says`, the program prints that and links nothing.
-  void placeStandIn(const std::string &name, StringRef says = {}) const {
-    copyIn(setting("DEFSMITH_CROSS_BUILD") + "/stand-in/lld-link.exe", name);
-    if (!says.empty())
-      write(name + ".says", says);
-  }
-
-  Strings recorded(const std::string &kind) const {
-    Strings values;
-    std::string record = exists("record.txt") ? read("record.txt") : "";
-    for (StringRef line : splitLines(record))
-      if (line.consume_front(kind + " "))
-        values.push_back(line.rtrim('\n').str());
-    return values;
-  }
-
-  // Through util-linux's script, which gives the program a terminal. Wine makes that a console.
-  std::string onConsole(const Strings &arguments, const Strings &environment = {}) const {
-    std::string command =
-        "stty cols 300 rows 50; " + displayCommand(Strings{defsmithProgram()} + arguments);
-    return run({"script", "--quiet", "--command", command, "/dev/null"}, environment).output;
-  }
-
-  const Strings relink = fix + Strings{"--relink"};
-  std::string drive;
-};
 
 TEST_F(Wine, DriveLettersBackslashesSpacesKoreanAndPersian) {
   moveBuildTo(awkward);
@@ -317,123 +224,6 @@ TEST_F(Wine, PassesOverAShellScriptOfTheLinkersName) {
   placeStandIn("tools/lld-link.exe");
   ASSERT_TRUE(exitsWith(0, defsmithWith({R"(WINEPATH=W:\tools)"}, relink)));
   EXPECT_THAT(recorded("program"), ElementsAre(R"(W:\tools\lld-link.exe)"));
-}
-
-TEST_F(Wine, FindsVisualStudioWithoutADeveloperPrompt) {
-  std::string toolset = "비주얼 Studio/VC/Tools/MSVC/14.38.33130";
-  placeStandIn(toolset + "/bin/Hostx64/x64/link.exe");
-  write(toolset + "/lib/x64/.keep", "");
-  write("비주얼 Studio/VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt", "14.38.33130\r\n");
-  placeStandIn("Programs/Microsoft Visual Studio/Installer/vswhere.exe",
-               "W:\\Studio without C++\nW:\\비주얼 Studio\n");
-  ASSERT_TRUE(exitsWith(0, defsmithFromCmd("ProgramFiles(x86)", "W:\\Programs", relink)));
-  EXPECT_EQ(recorded("program").back(), onDrive(toolset + "/bin/Hostx64/x64/link.exe"));
-  EXPECT_THAT(recorded("response"), testing::Contains("/LIBPATH:" + onDrive(toolset + "/lib/x64")));
-  EXPECT_TRUE(linksAndRuns());
-}
-
-// Two toolsets and an SDK, and the solution of fixtures/solution after its program's link has
-// failed.
-class WineWithVisualStudio : public Wine {
-protected:
-  void SetUp() override {
-    Wine::SetUp();
-    for (const std::string &toolset : {older, newer}) {
-      for (const char *target : {"x64", "x86"}) {
-        placeStandIn(fmt::format("{}/bin/Hostx64/{}/link.exe", toolset, target));
-        write(fmt::format("{}/atlmfc/lib/{}/.keep", toolset, target), "");
-      }
-      write(toolset + "/bin/Hostx64/x86/cl.exe", "");
-      write(toolset + "/lib/x86/.keep", "");
-    }
-    write("VS/VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt", "14.44.35207\r\n");
-    placeStandIn("Programs/Microsoft Visual Studio/Installer/vswhere.exe", "W:\\VS\n");
-    write("Kits/Include/10.0.22621.0/.keep", "");
-    write("Kits/bin/10.0.22621.0/x86/rc.exe", "");
-    mustSucceed(run(
-        {"wine", "reg", "add", kitsKey, "/v", "KitsRoot10", "/d", "W:\\Kits\\", "/f", "/reg:32"}));
-
-    compile("crt/exe.c", "int main(); int mainCRTStartup() { return main(); }");
-    compile("crt/dll.c", "int _DllMainCRTStartup() { return 1; }");
-    archive(older + "/lib/x64/msvcrt.lib", {"crt/exe.obj", "crt/dll.obj"});
-    for (const char *name : {"kernel32", "user32", "gdi32", "winspool", "comdlg32", "advapi32",
-                             "shell32", "ole32", "oleaut32", "uuid", "odbc32", "odbccp32"})
-      write(fmt::format("{}/{}.lib", sdkLibraries, name), "!<arch>\n");
-    copyIn(sourcePath("fixtures/solution"), "내 Shop");
-    for (auto [project, source] :
-         {std::pair("Base", "base"), {"Shapes", "shapes"}, {"Tally", "tally"}, {"App", "main"}}) {
-      std::string objects = fmt::format("내 Shop/{}/x64/Release/", project);
-      compile(objects + source + ".cpp",
-              "#pragma comment(lib, \"msvcrt\")\n" +
-                  read(fmt::format("내 Shop/{}/{}.cpp", project, source)),
-              {"/I" + path("내 Shop")});
-      write(fmt::format("{0}{1}.tlog/{1}.lastbuildstate", objects, project),
-            "PlatformToolSet=v142:VCToolsVersion=14.29.30133:\r\nRelease|x64|W:\\내 Shop\\|\r\n");
-    }
-  }
-
-  void TearDown() override {
-    run({"wine", "reg", "delete", kitsKey, "/f", "/reg:32"});
-    Wine::TearDown();
-  }
-
-  // The default developer prompt: the newest toolset, for x86.
-  CommandResult defsmithFromX86Prompt(const Strings &arguments) const {
-    return defsmithFromCmd(
-        "ProgramFiles(x86)", "W:\\Programs", arguments,
-        {"LIB=" + onDrive(newer + "/lib/x86"), "WINEPATH=" + onDrive(newer + "/bin/Hostx64/x86")});
-  }
-
-  const std::string older = "VS/VC/Tools/MSVC/14.29.30133";
-  const std::string newer = "VS/VC/Tools/MSVC/14.44.35207";
-  const std::string sdkLibraries = "Kits/Lib/10.0.22621.0/um/x64";
-  const std::string kitsKey = R"(HKLM\SOFTWARE\Microsoft\Windows Kits\Installed Roots)";
-};
-
-TEST_F(WineWithVisualStudio, ASolutionIsCuredWithItsOwnToolsetFromAnotherPrompt) {
-  ASSERT_TRUE(exitsWith(0, defsmithFromX86Prompt({"fix", "--relink"})));
-  EXPECT_THAT(read("내 Shop/Shapes/Shapes.vcxproj"),
-              HasSubstr(">Shapes.def</ModuleDefinitionFile>"));
-  Strings linkedIn;
-  for (auto [program, folder, searched] :
-       llvm::zip_equal(recorded("program"), recorded("folder"), recorded("path"))) {
-    if (program.ends_with("vswhere.exe"))
-      continue;
-    EXPECT_EQ(program, onDrive(older + "/bin/Hostx64/x64/link.exe"));
-    EXPECT_THAT(searched, HasSubstr(onDrive("Kits/bin/10.0.22621.0/x86")));
-    linkedIn.push_back(folder);
-  }
-  EXPECT_THAT(linkedIn,
-              testing::UnorderedElementsAre(onDrive("내 Shop/Base"), onDrive("내 Shop/Shapes"),
-                                            onDrive("내 Shop/Tally"), onDrive("내 Shop/App")));
-  Strings folders;
-  for (const std::string &argument : recorded("response"))
-    if (argument.starts_with("/LIBPATH:"))
-      folders.push_back(backslashed(argument.substr(9)));
-  EXPECT_THAT(folders,
-              testing::IsSupersetOf({onDrive(older + "/lib/x64"),
-                                     onDrive(older + "/atlmfc/lib/x64"), onDrive(sdkLibraries)}));
-  EXPECT_THAT(folders, testing::Each(Not(HasSubstr("x86"))));
-
-  std::string out = "내 Shop/x64/Release/";
-  mustSucceed(linkProgram(out + "App.exe",
-                          {"내 Shop/App/x64/Release/main.obj", out + "Tally.lib", out + "Base.lib",
-                           out + "Shapes.lib", "/entry:main", "/nodefaultlib"}));
-  EXPECT_TRUE(exitsWith(42, runWindows({out + "App.exe"})));
-}
-
-TEST_F(WineWithVisualStudio, WholeProgramCodeGetsItsCompilersLinkerWhoseWordsAreDecoded) {
-  LtcgWriter writer;
-  writer.toolset = "14.29.30133";
-  write("lib/shapes.obj", ltcgTwinOf(read("lib/shapes.obj"), writer));
-  std::string linker = older + "/bin/Hostx64/x64/link.exe";
-  // In code page 437.
-  write(linker + ".says", "LINK : Datei kann nicht ge\x94"
-                          "ffnet werden");
-  CommandResult result = defsmithFromX86Prompt(relink);
-  EXPECT_TRUE(exitsWith(1, result));
-  EXPECT_EQ(recorded("program").back(), onDrive(linker));
-  EXPECT_THAT(result.output, HasSubstr("geöffnet"));
 }
 
 TEST_F(Wine, WhatNeedsClangSaysSo) {
