@@ -150,7 +150,6 @@ public:
     return Error::success();
   }
 
-  // The loader does not read the debug records, so a damaged one only counts as absent.
   void readResources() {
     const object::data_directory *range = directory(coff::RESOURCE_TABLE);
     if (!range)
@@ -167,6 +166,7 @@ public:
                                          [&](StringRef tag) { return all.contains(tag); });
   }
 
+  // The loader does not read the debug records, so a damaged one only counts as absent.
   void readOptions() {
     for (auto [trait, option] :
          {std::pair(coff::IMAGE_DLL_CHARACTERISTICS_GUARD_CF, "/GUARD:CF"),

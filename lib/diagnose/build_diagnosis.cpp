@@ -269,7 +269,7 @@ private:
     return Error::success();
   }
 
-  // A log is the linker's own word. Where the model finds less, that must not pass for success.
+  // The build's records show a link to have failed, where the model finds nothing wrong.
   void doubtUnexplainedFailures() {
     for (auto [module, link] : llvm::zip(modules, result.links)) {
       if (!module.isSelected || !module.hasJustFailed || link.today != LinkStatus::Links)
@@ -281,6 +281,7 @@ private:
     }
   }
 
+  // A log is the linker's own word. Where the model finds less, that must not pass for success.
   void reportUnexplainedLogs(ArrayRef<ModelledLink> before) {
     auto allAre = [&](LinkStatus DiagnosedLink::*status) {
       return llvm::all_of(llvm::seq(modules.size()), [&](size_t i) {

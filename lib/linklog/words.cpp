@@ -1,8 +1,7 @@
 #include "linklog/words.h"
 
 #include "linklog/log_text.h"
-
-#include <llvm/Support/ConvertUTF.h>
+#include "support/text.h"
 
 namespace defsmith::linklog {
 namespace {
@@ -249,16 +248,10 @@ private:
 bool isNameCharacter(char c) { return llvm::isAlnum(c) || StringRef("_$@#").contains(c); }
 
 bool isWholeCName(StringRef text) {
-  std::u32string characters(text.size(), 0);
-  const auto *from = text.bytes_begin();
-  auto *to = reinterpret_cast<llvm::UTF32 *>(characters.data());
-  if (llvm::ConvertUTF8toUTF32(&from, text.bytes_end(), &to, to + text.size(),
-                               llvm::strictConversion) != llvm::conversionOK)
-    return false;
   // U+FFFD and the punctuation before U+2070 are what a wrong code page or an editor leaves.
   return llvm::all_of(StringRef(text),
                       [](char c) { return !llvm::isASCII(c) || isNameCharacter(c) || c == '.'; }) &&
-         llvm::none_of(characters, [](char32_t c) {
+         llvm::none_of(charactersOf(text), [](char32_t c) {
            return (c >= 0x80 && c < 0xC0) || (c >= 0x2000 && c < 0x2070) || c == 0xFFFD;
          });
 }

@@ -135,9 +135,7 @@ private:
     bool isQuoted = consume("'");
     size_t size = 0;
     while (size < rest.size()) {
-      size_t end = StringRef("$%@").contains(rest[size]) && rest.substr(size + 1).starts_with("(")
-                       ? endOfBrackets(rest, size + 1)
-                       : StringRef::npos;
+      size_t end = endOfReference(rest, size);
       if (end == StringRef::npos &&
           (isQuoted ? rest[size] == '\'' : StringRef(" \t\r\n()<>=!").contains(rest[size])))
         break;

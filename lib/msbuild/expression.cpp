@@ -30,6 +30,17 @@ bool isOfItemPath(StringRef name) {
   return names.contains(name.lower());
 }
 
+// The offset just after the `)` that closes the `(` at `open`; npos if there is none.
+size_t endOfBrackets(StringRef text, size_t open) {
+  size_t depth = 0;
+  for (size_t i = open; i < text.size(); ++i) {
+    depth += text[i] == '(';
+    if (text[i] == ')' && --depth == 0)
+      return i + 1;
+  }
+  return StringRef::npos;
+}
+
 class Expander {
 public:
   explicit Expander(const Scope &scope) : scope(scope) {}
@@ -37,9 +48,7 @@ public:
   Value expand(StringRef text) {
     Value value;
     while (!text.empty()) {
-      size_t end = StringRef("$%@").contains(text[0]) && text.substr(1).starts_with("(")
-                       ? endOfBrackets(text, 1)
-                       : StringRef::npos;
+      size_t end = endOfReference(text, 0);
       if (end == StringRef::npos) {
         end = std::min(text.find_first_of("$%@", 1), text.size());
         value.text += text.take_front(end);
@@ -152,14 +161,10 @@ private:
 
 } // namespace
 
-size_t endOfBrackets(StringRef text, size_t open) {
-  size_t depth = 0;
-  for (size_t i = open; i < text.size(); ++i) {
-    depth += text[i] == '(';
-    if (text[i] == ')' && --depth == 0)
-      return i + 1;
-  }
-  return StringRef::npos;
+size_t endOfReference(StringRef text, size_t start) {
+  return StringRef("$%@").contains(text[start]) && text.substr(start + 1).starts_with("(")
+             ? endOfBrackets(text, start + 1)
+             : StringRef::npos;
 }
 
 Value expand(StringRef text, const Scope &scope) { return Expander(scope).expand(text); }

@@ -29,7 +29,7 @@ struct Truth {
 /// An empty condition holds.
 Truth evaluateCondition(StringRef condition, const Scope &scope);
 
-/// The offset just after the `)` that closes the `(` at `open`; npos if there is none.
-size_t endOfBrackets(StringRef text, size_t open);
+/// The offset just after the `$(...)`, `%(...)` or `@(...)` at `start`; npos if none starts there.
+size_t endOfReference(StringRef text, size_t start);
 
 } // namespace defsmith

@@ -3,7 +3,6 @@
 #include "support/read_file.h"
 
 #include <expat.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 namespace defsmith {
@@ -77,12 +76,8 @@ Expected<XmlElement> readXmlFile(StringRef path) {
 }
 
 std::string escapeForXml(StringRef text) {
-  std::vector<llvm::UTF32> characters(text.size());
-  const llvm::UTF8 *from = text.bytes_begin();
-  llvm::UTF32 *to = characters.data();
-  llvm::ConvertUTF8toUTF32(&from, text.bytes_end(), &to, to + text.size(), llvm::lenientConversion);
   std::string escaped;
-  for (llvm::UTF32 c : ArrayRef(characters.data(), to))
+  for (uint32_t c : charactersOf(text))
     escaped += c == '&'   ? "&amp;"
                : c == '<' ? "&lt;"
                : c == '"' ? "&quot;"

@@ -109,8 +109,7 @@ constexpr Wording table[] = {
     {NoBuildHere,
      "{}: there is no build in this folder or just below it: no build.ninja, CMakeCache.txt, "
      "solution or built Bazel workspace. Give a build folder, a log, or the files of one link; or "
-     "one DLL's "
-     "files with --library and --consumer"},
+     "one DLL's files with --library and --consumer"},
     {NothingBuiltByBazel,
      "{}: Bazel has built nothing here. Run `bazel build -k //...` there first"},
     {SeveralBuildFolders, "{}: holds several builds: {:10}. Give the one that is meant"},
@@ -152,8 +151,7 @@ constexpr Wording table[] = {
      "that succeeds leaves a record, which defsmith reads in place of the project."},
     {TargetChangesLink,
      "The target {} changes what is compiled or linked as the build runs, so the link of {} is "
-     "known "
-     "only in part.",
+     "known only in part.",
      useRecordOrLog},
     {WireInGn, "", "Add \"//{}\" to the sources of the target that makes {}."},
     {WireInCMake, "",
@@ -433,8 +431,7 @@ constexpr Wording table[] = {
     {ListHasOtherPlatform,
      "{0} defines it, but {2} links with its list, {1}, too, and spells the name differently.",
      "Mark it dllexport. Or set Linker > Input > Module Definition File of this platform to a copy "
-     "of "
-     "that list, and run again."},
+     "of that list, and run again."},
     {ListHasOtherConfiguration,
      "{0} links with {1} too, and will fail if it does not define the new entries. Check it with "
      "--configuration \"{0}\"."},

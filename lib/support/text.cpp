@@ -49,6 +49,14 @@ Expected<std::string> encodeText(StringRef content, Encoding encoding) {
   return bytes;
 }
 
+std::u32string charactersOf(StringRef text) {
+  std::vector<llvm::UTF32> characters(text.size());
+  const llvm::UTF8 *from = text.bytes_begin();
+  llvm::UTF32 *to = characters.data();
+  llvm::ConvertUTF8toUTF32(&from, text.bytes_end(), &to, to + text.size(), llvm::lenientConversion);
+  return {characters.data(), to};
+}
+
 StringRef lineEndOf(StringRef content) {
   StringRef rest = content.substr(content.find_first_of("\r\n"));
   if (rest.starts_with("\r\n"))

@@ -27,6 +27,9 @@ Expected<Text> decodeText(StringRef bytes);
 /// `content` must be valid UTF-8 if the encoding is UTF-16.
 Expected<std::string> encodeText(StringRef content, Encoding encoding);
 
+/// Invalid UTF-8 gives U+FFFD.
+std::u32string charactersOf(StringRef text);
+
 /// The first line end in `content`, or "\n" if it has none.
 StringRef lineEndOf(StringRef content);
 

@@ -47,5 +47,12 @@ TEST(Text, CountsInEnglish) {
   EXPECT_EQ(firstFew({"a", "b", "c", "d", "e"}), "a, b, c and 2 more");
 }
 
+TEST(Text, EachKindOfInvalidUtf8GivesTheReplacementCharacter) {
+  EXPECT_EQ(charactersOf("aé𠮷"), U"aé𠮷");
+  // A stray byte, a cut sequence, an overlong one, a surrogate, and one past U+10FFFF.
+  for (StringRef text : {"a\x80", "a\xE2\x82", "a\xC0\xAF", "a\xED\xA0\x80", "a\xF4\x90\x80\x80"})
+    EXPECT_EQ(charactersOf(text).substr(0, 2), U"a\uFFFD") << printable(text);
+}
+
 } // namespace
 } // namespace defsmith::test
