@@ -29,7 +29,10 @@ write_basic_package_version_file(package/defsmithConfigVersion.cmake
 install(FILES
     "${PROJECT_BINARY_DIR}/package/defsmithConfig.cmake"
     "${PROJECT_BINARY_DIR}/package/defsmithConfigVersion.cmake"
+    cmake/package/defsmithConsumers.cmake
+    cmake/package/defsmithFlags.cmake
     cmake/package/defsmithFunctions.cmake
+    cmake/package/ExportAllSymbols.cmake
   DESTINATION share/cmake/defsmith COMPONENT integration)
 
 install(DIRECTORY bazel/ DESTINATION share/defsmith/bazel COMPONENT integration)

@@ -1,8 +1,10 @@
-# defsmith_export_symbols and defsmith_add_audit; docs/ci.md is their manual. Like
-# WINDOWS_EXPORT_ALL_SYMBOLS, both do nothing where the target is not a Windows DLL.
+# defsmith_export_symbols, defsmith_export_all_symbols and defsmith_add_audit; docs/ci.md is their
+# manual. Like WINDOWS_EXPORT_ALL_SYMBOLS, they do nothing where the target is not a Windows DLL.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.19...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/defsmithConsumers.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/defsmithFlags.cmake")
 
 # Sets `result` to whether `target` is a Windows image with exports.
 function(_defsmith_applies caller target result)
@@ -22,7 +24,8 @@ function(_defsmith_applies caller target result)
   endif()
 endfunction()
 
-# Sets `result` to the files that `ARGN` stand for: a target's objects or output, or else a path.
+# Sets `result` to the files that `ARGN` stand for: a target's objects or output, or else a path
+# from the current folder.
 function(_defsmith_files result)
   set(files "")
   foreach(item IN LISTS ARGN)
@@ -41,91 +44,17 @@ function(_defsmith_files result)
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the flags in `variable`, as the folder of `target` has it.
-function(_defsmith_flags_in target variable result)
-  get_target_property(folder "${target}" SOURCE_DIR)
-  get_directory_property(flags DIRECTORY "${folder}" DEFINITION "${variable}")
-  separate_arguments(flags WINDOWS_COMMAND "${flags}")
-  string(REPLACE ">" "$<ANGLE-R>" flags "${flags}")
-  string(REPLACE "," "$<COMMA>" flags "${flags}")
-  set(${result} "${flags}" PARENT_SCOPE)
+# Writes `ARGN` to the file `path`, one to a line, and sets `result` to the argument that stands for
+# them. cmd.exe stops at 8,191 characters, so no list of files goes on the command line.
+function(_defsmith_file_argument path result)
+  file(GENERATE OUTPUT "${path}" CONTENT "$<JOIN:${ARGN},\n>\n")
+  set(${result} "@${path}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the flags that every `language` source gets there, by configuration.
-function(_defsmith_project_flags target language result)
-  _defsmith_flags_in("${target}" CMAKE_${language}_FLAGS flags)
-  foreach(configuration IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
-    string(TOUPPER "${configuration}" upper)
-    _defsmith_flags_in("${target}" CMAKE_${language}_FLAGS_${upper} more)
-    list(APPEND flags "$<$<CONFIG:${configuration}>:${more}>")
-  endforeach()
-  set(${result} "${flags}" PARENT_SCOPE)
-endfunction()
-
-# Sets `result` to the flags that choose the runtime of `target`, and so define _DEBUG or not.
-function(_defsmith_runtime_flags target language result)
-  set(runtime "$<TARGET_PROPERTY:${target},MSVC_RUNTIME_LIBRARY>")
-  set(runtime "$<GENEX_EVAL:$<IF:$<BOOL:${runtime}>,${runtime},${CMAKE_MSVC_RUNTIME_LIBRARY_DEFAULT}>>")
-  set(flags "")
-  foreach(name IN ITEMS MultiThreaded MultiThreadedDLL MultiThreadedDebug MultiThreadedDebugDLL)
-    set(options "${CMAKE_${language}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_${name}}")
-    list(APPEND flags "$<$<STREQUAL:${runtime},${name}>:${options}>")
-  endforeach()
-  set(${result} "${flags}" PARENT_SCOPE)
-endfunction()
-
-# Writes a compile_flags.txt for each language of `target`. Only in such a file does an option's
-# $<COMPILE_LANGUAGE> have a value.
-function(_defsmith_write_flags target folder)
-  set(own "")
-  foreach(pair IN ITEMS "INCLUDE_DIRECTORIES;-I" "COMPILE_DEFINITIONS;-D" "CXX_STANDARD;-std=c++")
-    list(GET pair 0 property)
-    list(GET pair 1 flag)
-    set(values "$<TARGET_PROPERTY:${target},${property}>")
-    list(APPEND own "$<$<BOOL:${values}>:${flag}$<JOIN:${values},$<SEMICOLON>${flag}>>")
-  endforeach()
-  list(APPEND own "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
-  set(style "")
-  if(MSVC)
-    set(style --driver-mode=cl)
-  endif()
-  # Where there is C++, even a C library's headers may be written for it.
-  if(NOT CMAKE_CXX_COMPILER_LOADED)
-    list(APPEND own -xc)
-  endif()
-  foreach(language IN ITEMS C CXX)
-    _defsmith_project_flags("${target}" ${language} project)
-    _defsmith_runtime_flags("${target}" ${language} runtime)
-    set(flags "${style};${project};${runtime};${own}")
-    file(GENERATE OUTPUT "${folder}/${language}/compile_flags.txt" CONTENT "$<JOIN:${flags},\n>\n"
-      CONDITION "$<COMPILE_LANGUAGE:${language}>" TARGET "${target}")
-  endforeach()
-endfunction()
-
-# Sets `result` to the arguments with which `target` reads its headers, and then the flags `ARGN`.
-function(_defsmith_header_arguments target result)
-  get_target_property(aliased "${target}" ALIASED_TARGET)
-  if(aliased)
-    set(target "${aliased}")
-  endif()
-  get_target_property(folder "${target}" DEFSMITH_FLAGS_FOLDER)
-  if(NOT folder)
-    set(folder "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.defsmith$<CONFIG>")
-    set_property(TARGET "${target}" PROPERTY DEFSMITH_FLAGS_FOLDER "${folder}")
-    _defsmith_write_flags("${target}" "${folder}")
-  endif()
-  set(language C)
-  if(CMAKE_CXX_COMPILER_LOADED)
-    set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},SOURCES>>")
-    set(has_c "$<BOOL:$<FILTER:${sources},INCLUDE,\\.c$>>")
-    set(has_cxx "$<BOOL:$<FILTER:${sources},INCLUDE,\\.(cc|cpp|cxx|C)$>>")
-    set(language "$<IF:$<AND:${has_c},$<NOT:${has_cxx}>>,C,CXX>")
-  endif()
-  set(${result} -p "${folder}/${language}" -- ${ARGN} PARENT_SCOPE)
-endfunction()
-
-# Runs once the whole project has been read, because sources and libraries may be added late.
+# Runs once the whole project has been read, because sources, libraries and consumers may be added
+# late.
 function(_defsmith_finish target)
+  _defsmith_add_consumers("${target}")
   get_target_property(sources "${target}" SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.[dD][eE][fF]$")
   if(sources)
@@ -155,16 +84,12 @@ function(_defsmith_finish target)
   endforeach()
 endfunction()
 
-# Writes the paths of the files whose names `target` exports, and sets `result` to that file.
-function(_defsmith_write_library_files target folder result)
+# Sets `result` to an expression for the files whose names `target` exports.
+function(_defsmith_library_files target result)
   set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},SOURCES>>")
   set(others "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},DEFSMITH_LIBRARY_FILES>>")
-  set(files "$<TARGET_OBJECTS:${target}>;$<FILTER:${sources},INCLUDE,\\.(o|obj)$>;${others}")
-  file(GENERATE OUTPUT "${folder}/objects.rsp" CONTENT "$<JOIN:${files},\n>\n")
-  set(${result} "${folder}/objects.rsp" PARENT_SCOPE)
-  # A deferred call reads its variables when it runs, so the name is written into it now.
-  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
-    CALL _defsmith_finish [==[${target}]==])")
+  set(${result} "$<TARGET_OBJECTS:${target}>;$<FILTER:${sources},INCLUDE,\\.(o|obj)$>;${others}"
+    PARENT_SCOPE)
 endfunction()
 
 function(defsmith_export_symbols target)
@@ -188,40 +113,48 @@ function(defsmith_export_symbols target)
     set_property(TARGET "${target}" APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${list}")
   endif()
   _defsmith_files(libraries ${arg_LIBRARIES})
-  _defsmith_files(consumers ${arg_CONSUMERS})
   _defsmith_files(headers ${arg_HEADERS})
   _defsmith_files(script ${arg_VERSION_SCRIPT})
   set_target_properties("${target}" PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS OFF
-    DEFSMITH_LIBRARY_FILES "${libraries}" DEFSMITH_DEF_FILE "${list}")
-  _defsmith_write_library_files("${target}" "${folder}" objects)
+    DEFSMITH_LIBRARY_FILES "${libraries}" DEFSMITH_CONSUMERS "${arg_CONSUMERS}"
+    DEFSMITH_DEF_FILE "${list}")
+  # A deferred call reads its variables when it runs, so the name is written into it now.
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+    CALL _defsmith_finish [==[${target}]==])")
 
-  set(arguments def --library "@${objects}" --def "${list}" ${arg_OPTIONS})
-  if(arg_ALL OR NOT (headers OR consumers))
+  _defsmith_library_files("${target}" objects)
+  _defsmith_file_argument("${folder}/objects.rsp" objects "${objects}")
+  set(arguments def --library "${objects}" --def "${list}" ${arg_OPTIONS})
+  if(arg_ALL OR NOT (headers OR arg_CONSUMERS))
     list(APPEND arguments --all)
   endif()
   if(arg_KEEP_INLINE)
     list(APPEND arguments --keep-inline)
   endif()
-  foreach(pair IN ITEMS "arg_INCLUDE;--include" "arg_EXCLUDE;--exclude" "script;--version-script"
-      "consumers;--consumer" "headers;--header")
+  foreach(pair IN ITEMS "arg_INCLUDE;--include" "arg_EXCLUDE;--exclude" "script;--version-script")
     list(GET pair 0 variable)
     list(GET pair 1 option)
     if(NOT "${${variable}}" STREQUAL "")
       list(APPEND arguments ${option} ${${variable}})
     endif()
   endforeach()
+  if(arg_CONSUMERS)
+    _defsmith_file_argument("${folder}/consumers.rsp" consumers
+      "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},DEFSMITH_CONSUMER_FILES>>")
+    list(APPEND arguments --consumer "${consumers}")
+  endif()
   if(headers)
+    _defsmith_file_argument("${folder}/headers.rsp" listed "${headers}")
     _defsmith_header_arguments("${target}" flags ${arg_FLAGS})
-    list(APPEND arguments ${flags})
+    list(APPEND arguments --header "${listed}" ${flags})
   endif()
 
   # As a step of the link, it runs only when the link would anyway.
   get_property(defsmith GLOBAL PROPERTY DEFSMITH_EXECUTABLE)
   add_custom_command(TARGET "${target}" PRE_LINK COMMAND "${defsmith}" ${arguments}
     COMMAND_EXPAND_LISTS VERBATIM)
-  set_property(TARGET "${target}" APPEND PROPERTY
-    LINK_DEPENDS "${defsmith}" ${consumers} ${headers} ${script})
-  foreach(item IN LISTS arg_CONSUMERS arg_LIBRARIES)
+  set_property(TARGET "${target}" APPEND PROPERTY LINK_DEPENDS "${defsmith}" ${headers} ${script})
+  foreach(item IN LISTS arg_LIBRARIES)
     if(TARGET "${item}")
       add_dependencies("${target}" "${item}")
     endif()
@@ -231,6 +164,40 @@ function(defsmith_export_symbols target)
   else()
     target_link_options("${target}" PRIVATE "LINKER:/DEF:${list}")
   endif()
+endfunction()
+
+# Gives a list to each DLL of the current folder that has none.
+function(_defsmith_export_folder)
+  get_property(arguments GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type "${target}" TYPE)
+    get_target_property(is_asked_for "${target}" WINDOWS_EXPORT_ALL_SYMBOLS)
+    get_target_property(generated "${target}" DEFSMITH_DEF_FILE)
+    get_target_property(own_lists "${target}" SOURCES)
+    list(FILTER own_lists INCLUDE REGEX "\\.[dD][eE][fF]$")
+    if((type STREQUAL "SHARED_LIBRARY" OR is_asked_for) AND NOT generated AND NOT own_lists)
+      defsmith_export_symbols("${target}" ${arguments})
+    endif()
+  endforeach()
+endfunction()
+
+# Only the folder that creates a target can add a step to its link, so each folder must end with a
+# call. CMake has no hook for the start of a folder, but it sets the watched variable there.
+function(_defsmith_enter_folder variable access folder)
+  if(access STREQUAL "MODIFIED_ACCESS" AND folder STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    get_directory_property(is_entered DEFSMITH_IS_ENTERED)
+    if(NOT is_entered)
+      set_directory_properties(PROPERTIES DEFSMITH_IS_ENTERED TRUE)
+      cmake_language(DEFER CALL _defsmith_export_folder)
+    endif()
+  endif()
+endfunction()
+
+function(defsmith_export_all_symbols)
+  set_property(GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS "${ARGN}")
+  _defsmith_enter_folder("" MODIFIED_ACCESS "${CMAKE_CURRENT_SOURCE_DIR}")
+  variable_watch(CMAKE_CURRENT_LIST_DIR _defsmith_enter_folder)
 endfunction()
 
 function(defsmith_add_audit target)
@@ -252,7 +219,7 @@ function(defsmith_add_audit target)
   if(generated AND NOT arg_DEF)
     list(APPEND arguments --def "${generated}")
   endif()
-  foreach(pair IN ITEMS "DEF;--def" "BASELINE;--baseline" "CONSUMERS;--consumer" "HEADERS;--header")
+  foreach(pair IN ITEMS "DEF;--def" "BASELINE;--baseline" "CONSUMERS;--consumer")
     list(GET pair 0 keyword)
     list(GET pair 1 option)
     _defsmith_files(files ${arg_${keyword}})
@@ -262,8 +229,12 @@ function(defsmith_add_audit target)
   endforeach()
   list(APPEND arguments ${arg_OPTIONS})
   if(arg_HEADERS)
+    _defsmith_files(headers ${arg_HEADERS})
+    string(MAKE_C_IDENTIFIER "${arg_NAME}" name)
+    _defsmith_file_argument("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}$<CONFIG>.rsp" listed
+      "${headers}")
     _defsmith_header_arguments("${target}" flags ${arg_FLAGS})
-    list(APPEND arguments ${flags})
+    list(APPEND arguments --header "${listed}" ${flags})
   endif()
   get_property(defsmith GLOBAL PROPERTY DEFSMITH_EXECUTABLE)
   add_test(NAME "${arg_NAME}" COMMAND "${defsmith}" ${arguments} COMMAND_EXPAND_LISTS)
