@@ -73,8 +73,8 @@ Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit) {
                     });
 }
 
-Error planWiring(const ExportListFile &list, Plan &plan) {
-  for (auto [path, edit] : list.wiring) {
+Error planWiring(ArrayRef<BuildFileEdit> edits, Plan &plan) {
+  for (auto [path, edit] : edits) {
     // Several lists may need an edit to one file.
     auto earlier = std::ranges::find(plan.buildFiles, path, &FileChange::path);
     if (earlier != plan.buildFiles.end()) {

@@ -8,9 +8,8 @@ namespace defsmith {
 
 Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit);
 
-/// Adds the edits that make the build link with `list`, if it needs any. Fails on a build file of a
-/// shape that it does not know.
-Error planWiring(const ExportListFile &list, Plan &plan);
+/// Adds edits to the build's files. Fails on one of a shape that it does not know.
+Error planWiring(ArrayRef<BuildFileEdit> edits, Plan &plan);
 
 struct LinkRun {
   /// False if a link that it depends on has failed.

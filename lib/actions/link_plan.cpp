@@ -215,7 +215,8 @@ struct BuildLinkPlanner {
                              &InputFile::archive) > 0)
         needed.push_back(other);
     TRY_SET(LinkPlan plan, planOwnCommand(module, diagnosed, options));
-    bool canRun = module.unbuiltInputs.empty() && !diagnosed.isPastExportLimit;
+    bool canRun =
+        module.unbuiltInputs.empty() && !diagnosed.isPastExportLimit && !diagnosed.awaitsCompile;
     for (size_t other : needed) {
       TRY_SET(std::optional<size_t> position, add(other));
       canRun &= position.has_value();

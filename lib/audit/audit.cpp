@@ -2,6 +2,7 @@
 
 #include "audit/checks.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/duplicated_state.h"
 
 namespace defsmith {
 namespace {
@@ -17,7 +18,7 @@ Error checkObjects(Context &context, const Dependency &use) {
   if (use.dll.hasObjects())
     TRY(checkLibrary(context, use.dll));
   checkCompiledConsumers(context, use, std::move(diagnosis.symbols));
-  return Error::success();
+  return reportDuplicatedState(use, context.diagnostics);
 }
 
 } // namespace
@@ -48,7 +49,7 @@ Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnost
     TRY(checkBaseline(context, baseline));
   if (!audited.headers.paths.empty()) {
     TRY_SET(ParsedHeaders headers, parseHeaders(audited.headers, {.readsDemand = true}));
-    reportParseFailures(headers, Severity::Error, diagnostics);
+    reportUnreadParts(headers, Severity::Error, diagnostics);
     checkDeclarations(context, headers);
   }
   audit.table = subject.dll().table;

@@ -78,7 +78,14 @@ Error addSymbols(const storage::Header &header, const llvm::BitcodeFileContents 
       name = StringRef(withoutArm64ECMark(name)).copy(object.storage);
     if (!has(symbol, Symbol::FB_undefined)) {
       TRY_SET(Linkage linkage, linkageOf(symbol, comdats));
-      object.definitions.push_back({name, kindOf(symbol), linkage});
+      // The table does not show what is constant, nor what is used. But an optimised copy that
+      // any object can make for itself is marked as one that a linker may omit.
+      object.definitions.push_back(
+          {.name = name,
+           .kind = kindOf(symbol),
+           .linkage = linkage,
+           .isWritable = kindOf(symbol) != SymbolKind::Code && isMsvcMangled(name),
+           .isUnused = linkage == Linkage::Inline && !has(symbol, Symbol::FB_may_omit)});
     } else if (!has(symbol, Symbol::FB_weak)) {
       object.references.push_back(name);
     }

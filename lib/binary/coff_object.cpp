@@ -38,6 +38,8 @@ public:
     for (uint32_t number = 1; number < sections.size(); ++number, ++section) {
       std::string_view name = paddedName(*section);
       sections[number].kind = kindOf(*section);
+      sections[number].isWritable = section->Characteristics & coff::IMAGE_SCN_MEM_WRITE;
+      sections[number].leader = number;
       sections[number].isUnwindData = name.starts_with(".xdata") || name.starts_with(".pdata");
       if (name.starts_with(".idata$") || name.starts_with(".didat$"))
         object.role = ObjectRole::ImportStub;
@@ -75,11 +77,36 @@ public:
     return Error::success();
   }
 
+  // A function's own unwind data and debug information refer to it too, and are no use of it.
+  Error findUnused() {
+    for (uint32_t number = 1; number < sections.size(); ++number) {
+      TRY_SET(const coff_section *section, orDamaged(file.getSection(static_cast<int>(number))));
+      ArrayRef<llvm::object::coff_relocation> relocations = file.getRelocations(section);
+      if (!relocations.data() || (section->Characteristics & coff::IMAGE_SCN_MEM_DISCARDABLE))
+        continue;
+      for (const llvm::object::coff_relocation &relocation : relocations) {
+        if (relocation.SymbolTableIndex >= file.getNumberOfSymbols())
+          return fail("damaged: a relocation points outside the symbol table");
+        auto target =
+            static_cast<uint32_t>(symbolAt(relocation.SymbolTableIndex).getSectionNumber());
+        if (target < sections.size() && sections[target].leader != sections[number].leader)
+          sections[target].isUsed = true;
+      }
+    }
+    for (auto [position, number] : inlineDefinitions)
+      object.definitions[position].isUnused = !sections[number].isUsed;
+    return Error::success();
+  }
+
 private:
   struct Section {
     SymbolKind kind = SymbolKind::Data;
     Linkage linkage = Linkage::Strong;
     bool isUnwindData = false;
+    bool isWritable = false;
+    bool isUsed = false;
+    /// The section that a link keeps or drops this one with: itself, unless it is associative.
+    uint32_t leader = 0;
   };
 
   COFFSymbolRef symbolAt(uint32_t index) const {
@@ -115,6 +142,8 @@ private:
           object.machine != Machine::Arm64EC || sections[number].kind != SymbolKind::Code;
       if (definition->Selection > coff::IMAGE_COMDAT_SELECT_NODUPLICATES)
         sections[number].linkage = showsInline ? Linkage::Inline : Linkage::Weak;
+      if (definition->Selection == coff::IMAGE_COMDAT_SELECT_ASSOCIATIVE)
+        sections[number].leader = definition->getNumber(symbol.isBigObj());
       return Error::success();
     }
     if (!isWanted(symbol))
@@ -122,15 +151,21 @@ private:
 
     TRY_SET(StringRef name, nameOf(symbol));
     const Section &section = sections[std::max(number, 0)];
+    auto define = [&](SymbolKind kind, Linkage linkage, bool isWritable) {
+      if (parts.uses && linkage == Linkage::Inline)
+        inlineDefinitions.emplace_back(object.definitions.size(), number);
+      object.definitions.push_back(
+          {.name = name, .kind = kind, .linkage = linkage, .isWritable = isWritable});
+    };
     if (symbol.isUndefined())
       object.references.push_back(name);
     else if (symbol.isCommon())
-      object.definitions.push_back({name, SymbolKind::Data, Linkage::Weak});
+      define(SymbolKind::Data, Linkage::Weak, /*isWritable=*/true);
     else if (symbol.isExternal())
-      object.definitions.push_back({name, section.kind, section.linkage});
+      define(section.kind, section.linkage, section.isWritable);
     // Labels start with $.
     else if (!name.starts_with("$"))
-      object.definitions.push_back({name, section.kind, Linkage::Internal});
+      define(section.kind, Linkage::Internal, section.isWritable);
     return Error::success();
   }
 
@@ -168,6 +203,8 @@ private:
   Object &object;
   /// By section number. The first stands for the absolute symbols, which objects may repeat.
   std::vector<Section> sections;
+  /// The position of each among the object's definitions, and the number of its section.
+  std::vector<std::pair<size_t, int32_t>> inlineDefinitions;
 };
 
 } // namespace
@@ -187,6 +224,8 @@ Expected<Object> readCoffObject(StringRef bytes, ObjectParts parts) {
   TRY(reader.readSections());
   if (parts.any())
     TRY(reader.readSymbols());
+  if (parts.uses)
+    TRY(reader.findUnused());
   return object;
 }
 

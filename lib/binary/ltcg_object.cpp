@@ -130,6 +130,15 @@ private:
     return llvm::StringSaver(object.storage).save(prefix + decoration + symbol.name);
   }
 
+  void define(const LtcgSymbol &symbol, StringRef name, Linkage linkage) {
+    object.definitions.push_back(
+        {.name = name,
+         .kind = symbol.kind,
+         .linkage = linkage,
+         .isWritable = symbol.kind != SymbolKind::Code && isMsvcMangled(name),
+         .isUnused = linkage == Linkage::Inline && symbol.isAlwaysKept});
+  }
+
   void add(const LtcgSymbol &symbol) {
     StringRef name = nameOf(symbol, symbol.state == State::Imported ? "__imp_" : "");
     switch (symbol.state) {
@@ -139,19 +148,18 @@ private:
       return;
     case State::Internal:
       if (!symbol.name.empty())
-        object.definitions.push_back({name, symbol.kind, Linkage::Internal});
+        define(symbol, name, Linkage::Internal);
       object.hasInitialisers |= symbol.isInitialiser;
       return;
     case State::Common:
-      object.definitions.push_back({name, symbol.kind, Linkage::Weak});
+      define(symbol, name, Linkage::Weak);
       return;
     case State::Exported:
       object.directives.exports.push_back(
           {name.str(), name.str(), symbol.kind != SymbolKind::Code});
       [[fallthrough]];
     case State::Defined:
-      object.definitions.push_back(
-          {name, symbol.kind, symbol.isInline ? Linkage::Inline : Linkage::Strong});
+      define(symbol, name, symbol.isInline ? Linkage::Inline : Linkage::Strong);
       return;
     case State::Alias:
       return addAlias(name, symbol.uses.front());

@@ -18,6 +18,12 @@ struct Definition {
   Linkage linkage = Linkage::Strong;
   /// It is a second name for a body of another name, which is how COFF spells a weak definition.
   bool isWeakExternal = false;
+  /// Data that a program can change. Bitcode and /GL objects do not show that, so of those it is
+  /// all data with a C++ name, which says whether it is const.
+  bool isWritable = false;
+  /// It is inline, and was compiled although nothing in its object uses it, as an explicit
+  /// instantiation is. See ObjectParts::uses.
+  bool isUnused = false;
 };
 
 enum class ObjectRole {
@@ -64,6 +70,8 @@ struct ObjectParts {
   bool external = true;
   bool internal = true;
   bool references = true;
+  /// Which inline definitions are unused. That takes reading every relocation.
+  bool uses = false;
 
   bool any() const { return external || internal || references; }
 };

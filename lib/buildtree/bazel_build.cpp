@@ -83,6 +83,31 @@ Error findStaleObjects(Build &build, const BuildChoice &choice, const std::strin
   return Error::success();
 }
 
+// What Bazel says of the actions of some kinds that `targets` need.
+Expected<std::string> queryActions(const BazelTree &tree, ArrayRef<std::string> flags,
+                                   StringRef kinds, StringRef targets) {
+  Command query = bazelCommand(tree.workspace, "aquery", flags,
+                               {"--output=jsonproto", "--include_param_files",
+                                fmt::format("mnemonic('{}', deps({}))", kinds, targets)});
+  TRY_SET(CommandResult result, runCommand(query));
+  if (result.exitCode != 0)
+    return fail("`{}` failed: {}. Give the flags of the build, each as a --bazel-flag, or one "
+                "label with --target",
+                displayCommand(query.arguments), firstBazelError(result.errors));
+  return std::move(result.output);
+}
+
+Expected<std::vector<Compilation>>
+readCompilations(const BazelTree &tree, ArrayRef<std::string> flags, StringRef targets) {
+  TRY_SET(std::string text, queryActions(tree, flags, "CppCompile", targets));
+  TRY_SET(auto commands, readActionCommands(text));
+  std::vector<Compilation> compilations;
+  for (const std::vector<std::string> &words : commands)
+    if (std::optional<Compilation> found = asCompilation(words, tree.executionRoot))
+      compilations.push_back(std::move(*found));
+  return compilations;
+}
+
 } // namespace
 
 Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
@@ -92,20 +117,17 @@ Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
                 "--library {} and --consumer",
                 folder, hasBazel() ? "its workspace is gone" : "`bazel` is not on PATH", folder);
   std::string targets = StringRef(choice.target).contains("//") ? choice.target : "//...";
-  Command query = bazelCommand(tree->workspace, "aquery", choice.bazelFlags,
-                               {"--output=jsonproto", "--include_param_files",
-                                fmt::format("mnemonic('CppLink|CppArchive', deps({}))", targets)});
-  TRY_SET(CommandResult result, runCommand(query));
-  if (result.exitCode != 0)
-    return fail("{}: `{}` failed: {}. Give the flags of the build, each as a --bazel-flag, or one "
-                "label with --target",
-                folder, displayCommand(query.arguments), firstBazelError(result.errors));
-  TRY_SET(std::vector<LinkAction> actions, readLinkActions(result.output));
+  TRY_SET(std::string text,
+          inFile(folder, queryActions(*tree, choice.bazelFlags, "CppLink|CppArchive", targets)));
+  TRY_SET(std::vector<LinkAction> actions, readLinkActions(text));
 
   Build build{.system = BuildSystem::Bazel, .sourceFolder = tree->workspace};
   TRY_SET(build.configuration, chooseConfiguration(*tree, choice, actions));
   build.folder = outputFolder(*tree, build.configuration);
   build.compile = bazelCommand(tree->workspace, "build", choice.bazelFlags, {"-k", targets});
+  build.readCompilations = [tree = *tree, flags = choice.bazelFlags, targets] {
+    return readCompilations(tree, flags, targets);
+  };
   for (const LinkAction &action : actions) {
     if (action.configuration() != build.configuration)
       continue;

@@ -128,6 +128,18 @@ Expected<std::vector<LinkAction>> readLinkActions(StringRef text) {
   return links;
 }
 
+Expected<std::vector<std::vector<std::string>>> readActionCommands(StringRef text) {
+  TRY_SET(json::Value graph, inFile("the output of bazel aquery", json::parse(text)));
+  std::vector<std::vector<std::string>> commands;
+  if (const json::Object *root = graph.getAsObject()) {
+    for (const json::Object *action : objectsAt(*root, "actions")) {
+      LinkAction read = readAction(*action);
+      llvm::append_range(commands.emplace_back(1, read.program), read.arguments);
+    }
+  }
+  return commands;
+}
+
 Expected<LinkAction> findLinkAction(StringRef text, StringRef output) {
   TRY_SET(std::vector<LinkAction> links, readLinkActions(text));
   std::vector<std::string> others;

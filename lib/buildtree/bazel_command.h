@@ -34,7 +34,10 @@ struct LinkAction {
 /// printed.
 Expected<std::vector<LinkAction>> readLinkActions(StringRef text);
 
-/// The one of those that links `output`.
+/// The program and the arguments of every action in such text.
+Expected<std::vector<std::vector<std::string>>> readActionCommands(StringRef text);
+
+/// The one of the link actions that links `output`.
 Expected<LinkAction> findLinkAction(StringRef text, StringRef output);
 
 } // namespace defsmith

@@ -5,8 +5,8 @@
 
 #include "buildtree/link_command.h"
 #include "msbuild/project.h"
+#include "support/compilation.h"
 #include "support/path.h"
-#include "support/process.h"
 
 namespace defsmith {
 
@@ -34,7 +34,7 @@ struct BuildStep {
   std::string projectFile;
   std::string projectConfiguration;
   std::vector<OtherList> otherLists;
-  /// CMake's `-E __create_def LIST INPUTS`, which runs just before the link.
+  /// CMake's `-E __create_def LIST INPUTS`, or `defsmith def`, which runs just before the link.
   std::optional<Command> listGenerator;
   /// The build does not run it again when only its export list has changed.
   bool ignoresListChanges = false;
@@ -73,6 +73,8 @@ struct Build {
   std::optional<Command> compile;
   /// Brings the folder up to date with edited build files, if that is a step of its own.
   std::optional<Command> regenerate;
+  /// Empty if nothing shows how the sources are compiled.
+  CompilationReader readCompilations;
 };
 
 /// What narrows a build, and what its build system needs to be told.
@@ -83,6 +85,8 @@ struct BuildChoice {
   /// The build is running, and so has brought its own files up to date.
   bool isRunning = false;
   GlobalProperties properties;
+  /// Stands for Build::staleObjects, where this run has itself edited headers since it read those.
+  std::optional<std::set<std::string>> staleObjects;
 };
 
 /// Whether Ninja, CMake or Bazel builds in or from this very folder.

@@ -74,6 +74,44 @@ void findStaleObjects(Build &build, StringRef files, const Rules &rules) {
       check(readRules(joinPath(build.folder, rule->first + ".d")));
 }
 
+// The commands of a target's rules, with the variables of its flags.make filled in.
+std::vector<std::string> commandLinesOf(StringRef files) {
+  auto textOf = [&](StringRef name) {
+    return llvm::expectedToOptional(readTextBytes(joinPath(files, name))).value_or("");
+  };
+  std::string rules = textOf("build.make");
+  std::string flags = textOf("flags.make");
+  for (StringRef line : splitLines(flags))
+    if (auto [name, value] = line.split(" ="); !name.starts_with("#") && !value.empty())
+      rules = llvm::join(llvm::split(rules, fmt::format("$({})", name)), value.trim());
+  std::vector<std::string> lines;
+  for (StringRef line : splitLines(rules))
+    if (line.starts_with("\t"))
+      lines.push_back(line.trim().str());
+  return lines;
+}
+
+std::vector<Compilation> readCompilations(StringRef folder, ArrayRef<std::string> targets) {
+  std::vector<Compilation> compilations;
+  for (const std::string &files : targets)
+    for (const std::string &line : commandLinesOf(files))
+      if (std::optional<Compilation> found = findCompilation(line, folder))
+        compilations.push_back(std::move(*found));
+  return compilations;
+}
+
+// The line of build.make that writes the target's list, if one does.
+std::string listGeneratorOf(const Build &build, const std::string &files) {
+  // CMake's own has CMake's path as a variable.
+  if (std::string inputs = joinPath(files, "exports.def.objs"); pathExists(inputs))
+    return displayCommand({build.regenerate->arguments.front(), "-E", "__create_def", "exports.def",
+                           absolutePath(inputs)});
+  for (StringRef line : commandLinesOf(files))
+    if (line.contains("defsmith") && line.contains(" def --library "))
+      return line.str();
+  return "";
+}
+
 } // namespace
 
 Error readMakefiles(Build &build, const BuildChoice &choice) {
@@ -83,8 +121,13 @@ Error readMakefiles(Build &build, const BuildChoice &choice) {
     TRY(checkMakefilesAreCurrent(build));
   std::set<std::string> defaults = findDefaultTargets(build);
   TRY_SET(Text list, readTextFile(joinPath(build.folder, "CMakeFiles/TargetDirectories.txt")));
-  for (StringRef line : splitLines(list.content)) {
-    std::string files = shortPath(line.trim());
+  std::vector<std::string> targets;
+  for (StringRef line : splitLines(list.content))
+    targets.push_back(shortPath(line.trim()));
+  build.readCompilations = [folder = build.folder, targets] {
+    return readCompilations(folder, targets);
+  };
+  for (const std::string &files : targets) {
     Rules rules = readRules(joinPath(files, "build.make"));
     findStaleObjects(build, files, rules);
     std::string script = joinPath(files, "link.txt");
@@ -92,12 +135,8 @@ Error readMakefiles(Build &build, const BuildChoice &choice) {
       continue;
     TRY_SET(Text text, readTextFile(script));
     std::string commands = llvm::join(llvm::split(text.content, '\n'), " && ");
-    // The list's generator is a line of build.make, with CMake's own path as a variable.
-    if (std::string inputs = joinPath(files, "exports.def.objs"); pathExists(inputs))
-      commands = fmt::format("{} && {}",
-                             displayCommand({build.regenerate->arguments.front(), "-E",
-                                             "__create_def", "exports.def", absolutePath(inputs)}),
-                             commands);
+    if (std::string generator = listGeneratorOf(build, files); !generator.empty())
+      commands = fmt::format("{} && {}", generator, commands);
     TRY_SET(std::optional<BuildStep> step,
             findBuildStep(commands, parentOf(parentOf(files)), script));
     if (!step)

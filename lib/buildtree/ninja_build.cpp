@@ -12,15 +12,66 @@
 namespace defsmith {
 namespace {
 
+/// One of Ninja's files, and the program that reads it.
+struct NinjaFile {
+  std::string ninja;
+  std::string folder;
+  std::string name = "build.ninja";
+
+  std::string path() const { return joinPath(folder, name); }
+
+  Expected<std::string> runTool(ArrayRef<std::string> arguments) const {
+    Command command{{ninja, "-n", "-f", name, "-t"}, folder};
+    llvm::append_range(command.arguments, arguments);
+    TRY_SET(CommandResult result, inFile(path(), runCommand(command)));
+    if (result.exitCode != 0)
+      return fail("{}: Ninja cannot read it: {}", path(), StringRef(result.errors).trim());
+    return std::move(result.output);
+  }
+
+  struct Edge {
+    StringRef command;
+    StringRef input;
+    StringRef output;
+  };
+
+  Error forEachEdge(llvm::function_ref<Error(const Edge &)> visit) const {
+    TRY_SET(std::string text, runTool({"compdb", "-x"}));
+    TRY_SET(llvm::json::Value edges,
+            inFile("the output of ninja -t compdb",
+                   llvm::json::parse(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text))));
+    if (!edges.getAsArray())
+      return fail("the output of ninja -t compdb is not a list");
+    for (const llvm::json::Value &value : *edges.getAsArray()) {
+      const llvm::json::Object *edge = value.getAsObject();
+      auto field = [&](StringRef key) { return edge ? edge->getString(key).value_or("") : ""; };
+      TRY(visit({field("command"), field("file"), field("output")}));
+    }
+    return Error::success();
+  }
+};
+
+Expected<std::vector<Compilation>> readCompilations(const NinjaFile &file) {
+  std::vector<Compilation> compilations;
+  TRY(file.forEachEdge([&](const NinjaFile::Edge &edge) {
+    if (auto found = isNamedLikeAnObject(edge.output) ? findCompilation(edge.command, file.folder)
+                                                      : std::nullopt)
+      compilations.push_back(std::move(*found));
+    return Error::success();
+  }));
+  return compilations;
+}
+
 class NinjaReader {
 public:
-  NinjaReader(Build &build, StringRef ninja) : build(build), ninja(ninja) {}
+  NinjaReader(Build &build, StringRef ninja) : build(build), file{ninja.str(), build.folder} {}
 
   Error read(const BuildChoice &choice) {
     TRY(chooseConfiguration(choice.configuration));
     build.compile = {{"ninja", "-C", build.folder, "-k", "0"}};
-    if (file != "build.ninja")
-      llvm::append_range(build.compile->arguments, std::array<std::string, 2>{"-f", file});
+    if (file.name != "build.ninja")
+      llvm::append_values(build.compile->arguments, "-f", file.name);
+    build.readCompilations = [file = file] { return readCompilations(file); };
     // Each of Ninja's tools reads the whole build again, so two run side by side.
     std::vector<std::string> olderThanHeaders;
     TRY(forEachInParallel(2, "Asking Ninja", [&](size_t half) -> Error {
@@ -36,19 +87,10 @@ public:
 private:
   std::string pathOf(StringRef name) const { return joinPath(build.folder, name); }
 
-  Expected<std::string> runTool(ArrayRef<std::string> arguments) const {
-    Command command{{ninja, "-n", "-f", file, "-t"}, build.folder};
-    llvm::append_range(command.arguments, arguments);
-    TRY_SET(CommandResult result, inFile(pathOf(file), runCommand(command)));
-    if (result.exitCode != 0)
-      return fail("{}: Ninja cannot read it: {}", pathOf(file), StringRef(result.errors).trim());
-    return std::move(result.output);
-  }
-
   Error readSteps(const BuildChoice &choice) {
     if (!choice.isRunning)
       TRY(checkFileIsCurrent());
-    TRY(readCommands());
+    TRY(file.forEachEdge([&](const NinjaFile::Edge &edge) { return readEdge(edge); }));
     findUntrackedLists();
     return Error::success();
   }
@@ -76,7 +118,7 @@ private:
                   "one with --configuration",
                   build.folder, firstFew(chosen.empty() ? names : chosen, 30));
     build.configuration = chosen.front();
-    file = fmt::format("build-{}.ninja", build.configuration);
+    file.name = fmt::format("build-{}.ninja", build.configuration);
     return Error::success();
   }
 
@@ -84,7 +126,7 @@ private:
   llvm::StringMap<std::vector<std::string>> inputsOf(ArrayRef<std::string> outputs) const {
     std::vector<std::string> query{"query"};
     llvm::append_range(query, outputs);
-    std::string answer = llvm::expectedToOptional(runTool(query)).value_or("");
+    std::string answer = llvm::expectedToOptional(file.runTool(query)).value_or("");
     llvm::StringMap<std::vector<std::string>> inputs;
     StringRef output;
     for (StringRef line : splitLines(answer)) {
@@ -102,42 +144,30 @@ private:
   // glob to check.
   Error checkFileIsCurrent() {
     // A file that is written by hand has no rule to make it.
-    std::vector<std::string> inputs = inputsOf({file})[file];
+    std::vector<std::string> inputs = inputsOf({file.name})[file.name];
     // GN lists them apart, and touches a stamp where nothing in build.ninja changes.
     std::string listed =
         llvm::expectedToOptional(readTextBytes(pathOf("build.ninja.d"))).value_or("");
     auto [stamp, sources] = StringRef(listed).split(": ");
     llvm::append_range(inputs, splitShellWords(sources));
     llvm::erase(inputs, stamp);
-    return checkIsCurrent(build, pathOf(stamp.empty() ? file : stamp), inputs);
+    return checkIsCurrent(build, pathOf(stamp.empty() ? file.name : stamp), inputs);
   }
 
-  Error readCommands() {
-    TRY_SET(std::string text, runTool({"compdb", "-x"}));
-    TRY_SET(llvm::json::Value edges,
-            inFile("the output of ninja -t compdb",
-                   llvm::json::parse(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text))));
-    if (!edges.getAsArray())
-      return fail("the output of ninja -t compdb is not a list");
-    for (const llvm::json::Value &value : *edges.getAsArray()) {
-      const llvm::json::Object *edge = value.getAsObject();
-      auto field = [&](StringRef name) { return edge ? edge->getString(name).value_or("") : ""; };
-      StringRef output = field("output");
-      if (isNamedLikeAnObject(output)) {
-        hasUnbuiltObjects |= !pathExists(pathOf(output));
-        if (hasChangedSince(modificationTime(pathOf(field("file"))),
-                            modificationTime(pathOf(output))))
-          build.staleObjects.insert(pathKey(pathOf(output)));
-        continue;
-      }
-      TRY_SET(std::optional<BuildStep> step,
-              findBuildStep(field("command"), build.folder, pathOf(file)));
-      if (step) {
-        build.steps.push_back(std::move(*step));
-        outputNames.push_back(output.str());
-      } else if (!field("command").empty()) {
-        build.generatedFiles.insert(pathKey(pathOf(output)));
-      }
+  Error readEdge(const NinjaFile::Edge &edge) {
+    std::string output = pathOf(edge.output);
+    if (isNamedLikeAnObject(output)) {
+      hasUnbuiltObjects |= !pathExists(output);
+      if (hasChangedSince(modificationTime(pathOf(edge.input)), modificationTime(output)))
+        build.staleObjects.insert(pathKey(output));
+      return Error::success();
+    }
+    TRY_SET(std::optional<BuildStep> step, findBuildStep(edge.command, build.folder, file.path()));
+    if (step) {
+      build.steps.push_back(std::move(*step));
+      outputNames.push_back(edge.output.str());
+    } else if (!edge.command.empty()) {
+      build.generatedFiles.insert(pathKey(output));
     }
     return Error::success();
   }
@@ -156,7 +186,7 @@ private:
   }
 
   Expected<std::vector<std::string>> findObjectsOlderThanHeaders() const {
-    TRY_SET(std::string text, runTool({"deps"}));
+    TRY_SET(std::string text, file.runTool({"deps"}));
     llvm::DenseMap<StringRef, FileTime> times;
     auto timeOf = [&](StringRef name) {
       auto [known, isNew] = times.try_emplace(name);
@@ -177,7 +207,7 @@ private:
   }
 
   Error markOptionalSteps() {
-    TRY_SET(std::string graph, runTool({"graph"}));
+    TRY_SET(std::string graph, file.runTool({"graph"}));
     std::set<std::string> defaults;
     for (StringRef line : llvm::split(graph, '\n'))
       defaults.insert(pathKey(pathOf(line.split("[label=\"").second.rsplit('"').first)));
@@ -187,8 +217,7 @@ private:
   }
 
   Build &build;
-  std::string ninja;
-  std::string file = "build.ninja";
+  NinjaFile file;
   /// What Ninja calls the output of each step.
   std::vector<std::string> outputNames;
   bool hasUnbuiltObjects = false;

@@ -250,7 +250,7 @@ std::vector<CompiledFile> compiledFilesOf(const EvaluatedProject &project, Doubt
       std::string path = name.plain();
       if (path == withFinalSlash(path))
         path += objectNameOf(item->include, project.resolve(path));
-      files.push_back({project.resolve(path), item->path});
+      files.push_back({project.resolve(path), item->path, type == "ClCompile" ? item : nullptr});
     }
   }
   for (const ProjectItem *item : builtItems(project, "CustomBuild", doubts))

@@ -15,6 +15,8 @@ std::optional<ModuleKind> kindOfProject(const EvaluatedProject &project);
 struct CompiledFile {
   std::string path;
   std::string source;
+  /// Null unless it is of the type ClCompile.
+  const ProjectItem *item = nullptr;
 };
 
 /// Adds to `doubts` those about which files there are, and where.

@@ -97,12 +97,11 @@ void noteUnbuiltObjects(const EvaluatedProject &project, Build &build) {
   }
 }
 
-// For WINDOWS_EXPORT_ALL_SYMBOLS, CMake writes a script of several lines into the pre-link event.
+// For a list that it generates, CMake writes a script of several lines into the pre-link event.
 std::optional<Command> listGeneratorOf(const EvaluatedProject &project) {
   std::string script = project.setting("PreLinkEvent", "Command").plain();
   for (StringRef line : splitLines(script))
-    if (std::vector<std::string> words = splitShellWords(line.trim());
-        words.size() > 4 && words[2] == "__create_def")
+    if (std::vector<std::string> words = splitShellWords(line.trim()); isListGenerator(words))
       return Command{words, parentOf(project.path)};
   return std::nullopt;
 }

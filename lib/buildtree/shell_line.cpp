@@ -35,6 +35,19 @@ StringRef withoutCmd(StringRef command) {
   return command.count('"') % 2 == 1 && command.ends_with("\"") ? command.drop_back() : command;
 }
 
+// The commands of `a && b`, each with the folder in which it runs.
+std::vector<Command> commandsOf(StringRef line, StringRef folder) {
+  std::vector<Command> commands;
+  std::string current = folder.str();
+  for (StringRef text : llvm::split(line, " && ")) {
+    Words words = splitShellWords(withoutCmd(text));
+    if (words.size() > 1 && words[0] == "cd" && words.back() != ".")
+      current = shortPath(joinPath(current, words.back()));
+    commands.push_back({std::move(words), current});
+  }
+  return commands;
+}
+
 // One that is gone stays as it is, and is then a missing input.
 Expected<Words> expandArgumentFiles(ArrayRef<std::string> words, StringRef folder) {
   Words expanded;
@@ -216,21 +229,55 @@ Expected<std::optional<BuildStep>> asBuildStep(ArrayRef<std::string> words, Stri
 
 Expected<std::optional<BuildStep>> findBuildStep(StringRef line, StringRef folder,
                                                  StringRef source) {
-  std::string current = folder.str();
   std::optional<Command> listGenerator;
-  for (StringRef text : llvm::split(line, " && ")) {
-    Words words = splitShellWords(withoutCmd(text));
-    if (words.size() > 1 && words[0] == "cd" && words.back() != ".")
-      current = shortPath(joinPath(current, words.back()));
-    if (words.size() > 4 && words[2] == "__create_def")
-      listGenerator = {words, current};
-    TRY_SET(std::optional<BuildStep> step, findInCommand(words, current, source));
+  for (const Command &command : commandsOf(line, folder)) {
+    if (isListGenerator(command.arguments))
+      listGenerator = command;
+    TRY_SET(std::optional<BuildStep> step,
+            findInCommand(command.arguments, command.folder, source));
     if (step) {
       step->listGenerator = std::move(listGenerator);
       return step;
     }
   }
   return std::nullopt;
+}
+
+bool isListGenerator(ArrayRef<std::string> words) {
+  return words.size() > 4 &&
+         (words[2] == "__create_def" || (words[1] == "def" && toolName(words[0]) == "defsmith" &&
+                                         llvm::is_contained(words.drop_back(), "--def")));
+}
+
+std::optional<Compilation> findCompilation(StringRef line, StringRef folder) {
+  for (const Command &command : commandsOf(line, folder))
+    if (std::optional<Compilation> found = asCompilation(command.arguments, command.folder))
+      return found;
+  return std::nullopt;
+}
+
+std::optional<Compilation> asCompilation(ArrayRef<std::string> words, StringRef folder) {
+  words = words.drop_until(isDriver);
+  StringRef source;
+  StringRef object;
+  for (auto [index, text] : llvm::enumerate(words)) {
+    StringRef word = text;
+    if (word.substr(1).starts_with("Fo"))
+      object = word.drop_front(3).ltrim(':');
+    else if (index > 0 && words[index - 1] == "-o")
+      object = word;
+    else if (llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++"},
+                                llvm::sys::path::extension(word).lower()) &&
+             pathExists(joinPath(folder, word)))
+      source = word;
+  }
+  if (source.empty() || object.empty())
+    return std::nullopt;
+  Compilation compilation{realPath(joinPath(folder, source)),
+                          realPath(joinPath(folder, object)),
+                          {words.vec(), folder.str()}};
+  std::erase(compilation.command.arguments, source);
+  return compilation;
 }
 
 } // namespace defsmith

@@ -25,4 +25,13 @@ Expected<std::optional<BuildStep>> findBuildStep(StringRef line, StringRef folde
 Expected<std::optional<BuildStep>> asBuildStep(ArrayRef<std::string> words, StringRef folder,
                                                StringRef source);
 
+/// Whether a command writes a DLL's export list. See BuildStep::listGenerator.
+bool isListGenerator(ArrayRef<std::string> words);
+
+/// The compilation of C or C++ that a line runs in `folder`, if it runs one.
+std::optional<Compilation> findCompilation(StringRef line, StringRef folder);
+
+/// The same for one command's words.
+std::optional<Compilation> asCompilation(ArrayRef<std::string> words, StringRef folder);
+
 } // namespace defsmith

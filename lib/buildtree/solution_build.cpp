@@ -3,6 +3,7 @@
 // DLLs without referring to them, and its folders start at theirs.
 
 #include "buildtree/build.h"
+#include "buildtree/project_compilation.h"
 #include "buildtree/project_step.h"
 #include "msbuild/solution.h"
 #include "support/text.h"
@@ -111,6 +112,12 @@ public:
     }
     if (!focus.empty())
       build.onlyTarget = find(focus)->property("ProjectName").plain();
+    build.readCompilations = [evaluated = std::make_shared<Candidate>(std::move(chosen))] {
+      std::vector<Compilation> compilations;
+      for (const EvaluatedProject &project : llvm::make_second_range(evaluated->projects))
+        llvm::append_range(compilations, compilationsOf(project));
+      return compilations;
+    };
     return Error::success();
   }
 

@@ -35,6 +35,45 @@ endfunction()
 
 )";
 
+// It is added to the file when it is first needed.
+constexpr llvm::StringLiteral cmakeDefineFunction = R"(
+# Gives the targets that follow `define` that define, if `dll` is a DLL for the MSVC ABI. The export
+# header of `dll` needs it.
+function(defsmith_define_for_dll dll define)
+  if(NOT TARGET "${dll}")
+    return()
+  endif()
+  get_target_property(type "${dll}" TYPE)
+  get_target_property(folder "${dll}" SOURCE_DIR)
+  get_directory_property(is_msvc DIRECTORY "${folder}" DEFINITION MSVC)
+  get_directory_property(c_abi DIRECTORY "${folder}" DEFINITION CMAKE_C_SIMULATE_ID)
+  get_directory_property(cxx_abi DIRECTORY "${folder}" DEFINITION CMAKE_CXX_SIMULATE_ID)
+  if(NOT type MATCHES "SHARED|EXECUTABLE" OR NOT (is_msvc OR "x${c_abi}${cxx_abi}" MATCHES "MSVC"))
+    return()
+  endif()
+  foreach(target IN LISTS ARGN)
+    if(TARGET "${target}")
+      set_property(TARGET "${target}" APPEND PROPERTY COMPILE_DEFINITIONS "${define}")
+    endif()
+  endforeach()
+  if(define MATCHES "_IS_DLL$")
+    set_property(TARGET "${dll}" APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS "${define}")
+  endif()
+endfunction()
+
+)";
+
+// The text of that file, which is empty if it is new.
+Expected<StringRef> checkedCMakeExports(StringRef text) {
+  if (text.empty())
+    return cmakeExportsStart;
+  StringRef format = text.split(formatOpening).second.take_while(llvm::isDigit);
+  if (format != "1")
+    return format.empty() ? fail("is not a file that defsmith wrote. Give it another name")
+                          : fail("has format {}, which takes a later version of defsmith", format);
+  return text;
+}
+
 StringRef cmakeArchitecture(Machine machine) {
   return machine == Machine::X86 ? "X86" : machine == Machine::Arm ? "ARMV7" : machineName(machine);
 }
@@ -57,14 +96,19 @@ std::string withLine(StringRef text, StringRef line) {
 
 Expected<std::string> addListToCMakeExports(StringRef text, StringRef target, Machine machine,
                                             StringRef list) {
-  if (text.empty())
-    text = cmakeExportsStart;
-  StringRef format = text.split(formatOpening).second.take_while(llvm::isDigit);
-  if (format != "1")
-    return format.empty() ? fail("is not a file that defsmith wrote. Give it another name")
-                          : fail("has format {}, which takes a later version of defsmith", format);
+  TRY_SET(text, checkedCMakeExports(text));
   return withLine(text, fmt::format("defsmith_use_export_list({} {} {})", target,
                                     cmakeArchitecture(machine), quotedForCMake(list)));
+}
+
+Expected<std::string> addDefineToCMakeExports(StringRef text, StringRef dll, StringRef define,
+                                              const std::set<std::string> &targets) {
+  TRY_SET(text, checkedCMakeExports(text));
+  std::string whole = text.str();
+  if (!text.contains("function(defsmith_define_for_dll"))
+    whole += llvm::join(llvm::split(cmakeDefineFunction, '\n'), lineEndOf(text));
+  return withLine(whole, fmt::format("defsmith_define_for_dll({} {} {})", dll, define,
+                                     llvm::join(targets, " ")));
 }
 
 std::string includeCMakeExports(StringRef text) {

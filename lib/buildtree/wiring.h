@@ -14,6 +14,11 @@ inline constexpr llvm::StringLiteral cmakeExportsFile = "defsmith-exports.cmake"
 Expected<std::string> addListToCMakeExports(StringRef text, StringRef target, Machine machine,
                                             StringRef list);
 
+/// Adds to that file a define that `targets` get while `dll` is a DLL. If it ends in _IS_DLL, so
+/// does whatever links `dll`.
+Expected<std::string> addDefineToCMakeExports(StringRef text, StringRef dll, StringRef define,
+                                              const std::set<std::string> &targets);
+
 /// Adds the line that includes that file to the end of the top CMakeLists.txt.
 std::string includeCMakeExports(StringRef text);
 

@@ -136,6 +136,8 @@ struct DefRequest {
 struct DefResult : ProjectResult {
   Selection selection;
   Regeneration list;
+  /// Something that bears on the list could not be read.
+  bool mayBeShort = false;
   /// Why no list is written, even if the finding behind that is ignored. Without one, the plan has
   /// the list's new bytes, under an empty path if it has no file.
   std::optional<Message> refusal;

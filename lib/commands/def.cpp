@@ -1,6 +1,7 @@
 // def: generate a whole export list.
 
 #include "commands/commands.h"
+#include "symbol/c_runtime.h"
 
 namespace defsmith {
 namespace {
@@ -26,6 +27,8 @@ std::optional<Message> refusalOf(const Dependency &use, const DefResult &result)
     return Msg::ListWouldLackHeader;
   if (result.list.entries == 0 && llvm::any_of(diagnosis.symbols, isWantedMismatch))
     return Msg::ListWouldBeEmpty;
+  if (diagnosis.headers && result.list.exports.empty() && !use.dll.list.content.entries.empty())
+    return Msg::HeadersWouldEmptyList;
   return std::nullopt;
 }
 
@@ -52,7 +55,14 @@ Expected<DefResult> def(const DefRequest &request) {
 
   TRY_SET(result.selection, selectNames(dll, withAllImplied(request.selection, request.project),
                                         result.diagnosis.symbols));
-  TRY_SET(result.list, planRegeneration(use, result.selection, diagnostics));
+  const std::optional<ParsedHeaders> &headers = result.diagnosis.headers;
+  result.mayBeShort = dll.inputs.hasDamagedFiles || use.consumer.inputs.hasDamagedFiles ||
+                      (headers && !headers->unmangled.empty());
+  // A library that was not found is most often another DLL's, and then defines nothing to list.
+  bool lacksLibrary = dll.link && !llvm::all_of(dll.link->librariesNotFound, isSystemLibrary);
+  TRY_SET(result.list,
+          planRegeneration(use, result.selection, result.mayBeShort || lacksLibrary, diagnostics));
+  result.mayBeShort |= result.list.spared > 0;
   TRY(checkRegeneration(dll, result.selection, result.list, diagnostics));
   result.refusal = refusalOf(use, result);
   if (result.refusal)

@@ -3,6 +3,7 @@
 // that cannot be read or a linker that cannot be found leaves all files as they were.
 
 #include "commands/fix_build.h"
+#include "diagnose/duplicated_state.h"
 #include "diagnose/export_limit.h"
 #include "explain/explain.h"
 #include "link/new_entries.h"
@@ -91,7 +92,7 @@ Error planListEdits(const Module &dll, FixResult &result) {
     TRY_SET(result.plan.lists.emplace_back(), planListChange(dll.list, result.edit));
   }
   bool hasEntries = !result.edit.add.empty() || !dll.list.content.entries.empty();
-  return hasEntries ? planWiring(dll.list, result.plan) : Error::success();
+  return hasEntries ? planWiring(dll.list.wiring, result.plan) : Error::success();
 }
 
 Error planRelink(const FixRequest &request, const Module &dll, FixResult &result) {
@@ -161,6 +162,7 @@ Expected<FixResult> fixOneDll(const FixRequest &request) {
   TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
   TRY(doubtTheDll(use, result.diagnosis.symbols, diagnostics));
   TRY(explainDependency(use, result.diagnosis.symbols, diagnostics));
+  TRY(reportDuplicatedState(use, diagnostics));
 
   chooseEntries(request, use.dll, result);
   TRY(planListEdits(use.dll, result));

@@ -30,8 +30,17 @@ Error planLists(FixResult &result) {
     TRY_SET(FileChange change, planListChange(module.list, link.edit));
     if (change.changesFile())
       result.plan.lists.push_back(std::move(change));
-    TRY(planWiring(module.list, result.plan));
+    TRY(planWiring(module.list.wiring, result.plan));
   }
+  return Error::success();
+}
+
+Error planMarks(FixResult &result) {
+  const VariableMarks &marks = result.build->marks;
+  if (marks.patch.canBeApplied())
+    result.plan.headerPatch = marks.patch;
+  for (const auto &[dll, define, objects] : marks.defines)
+    TRY(planWiring(wiringOfDefine(result.project.modules[dll], define, objects), result.plan));
   return Error::success();
 }
 
@@ -45,18 +54,46 @@ Error regenerateBuilds(const Project &project) {
   return Error::success();
 }
 
+// The marks that take effect in the edited build, whose modules may be in another order.
+Expected<std::map<VariableKey, bool>> verifyMarks(const FixResult &result, const Project &edited,
+                                                  Diagnostics &diagnostics) {
+  const VariableMarks &marks = result.build->marks;
+  std::map<std::string, Compilation> compilations;
+  if (!marks.defines.empty()) {
+    TRY_SET(compilations, readCompilations(edited));
+  }
+  std::set<size_t> unwired;
+  for (const auto &[dll, define, objects] : marks.defines)
+    for (const std::string &object : objects)
+      if (!compilations[object].hasDefine(define) && unwired.insert(dll).second)
+        diagnostics.add({FindingId::Unpatched, {Msg::DefineIsNotWired, shortPath(object), define}});
+
+  std::map<VariableKey, bool> marked;
+  for (const auto &[key, isExported] : marks.variables)
+    for (auto [index, module] : llvm::enumerate(edited.modules))
+      if (module.outputs.image == result.project.modules[key.first].outputs.image &&
+          !unwired.contains(key.first))
+        marked[{index, key.second}] = isExported;
+  return marked;
+}
+
 // The build's own files are the proof that an edit took effect, so they are read once more. What
 // was found before the edits gives way to what is found after them.
 Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixResult &result) {
-  if (result.plan.links.empty() &&
+  if (result.plan.links.empty() && result.build->marks.variables.empty() &&
       llvm::all_of(result.build->links, [](auto &link) { return link.edit.empty(); }))
     return Error::success();
-  if (!result.plan.buildFiles.empty())
+  // A glob may match a new header.
+  if (!result.plan.buildFiles.empty() || result.plan.headerPatch)
     TRY(regenerateBuilds(result.project));
-  TRY_SET(Project edited, discoverBuilds(sources, request.choice(), /*relinks=*/false));
+  BuildChoice choice = request.choice();
+  choice.staleObjects = result.project.staleObjects;
+  TRY_SET(Project edited, discoverBuilds(sources, choice, /*relinks=*/false));
   edited.searchPaths = result.project.searchPaths;
   Diagnostics repeated;
-  TRY_SET(BuildDiagnosis diagnosis, diagnoseBuild(edited, /*repairs=*/false, repeated));
+  DiagnosisOptions options;
+  TRY_SET(options.marked, verifyMarks(result, edited, repeated));
+  TRY_SET(BuildDiagnosis diagnosis, diagnoseBuild(edited, options, repeated));
   // The report keeps the symbols from before the edits, so only the inputs need explaining.
   diagnosis.symbols.clear();
   explainBuild(edited, diagnosis, repeated);
@@ -121,18 +158,27 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
     llvm::append_range(result.project.searchPaths, matches);
   }
   result.project.findsEveryLine = request.findsEveryLine;
-  TRY_SET(result.build, diagnoseBuild(result.project, request.repairs, diagnostics));
+  TRY_SET(
+      result.build,
+      diagnoseBuild(result.project, {request.repairs, request.project.headers.macro}, diagnostics));
   explainBuild(result.project, *result.build, diagnostics);
   result.diagnosis.symbols = std::move(result.build->symbols);
   result.buildArguments = argumentsFor(request, sources);
   for (const DiagnosedLink &link : result.build->links)
     result.links.push_back({link.today});
   TRY(planLists(result));
+  TRY(planMarks(result));
   if (writes && request.relinks) {
     TRY_SET(result.plan.links, planBuildLinks(result.project, *result.build, request.relink));
   }
 
   Diagnostics &ofActions = result.build->sideEffects;
+  std::vector<std::string> waiting;
+  for (auto [module, link] : llvm::zip(result.project.modules, result.build->links))
+    if (link.awaitsCompile && writes && request.relinks)
+      waiting.push_back(module.name);
+  if (!waiting.empty())
+    ofActions.note(Msg::LinksAwaitBuild, waiting);
   if (writes)
     result.applied = applyPlan(result.plan, ofActions);
   if (writes && !result.applied->error) {

@@ -2,6 +2,7 @@
 
 #include "commands/commands.h"
 #include "explain/explain.h"
+#include "explain/surroundings.h"
 #include "link/link_model.h"
 #include "support/path.h"
 #include "symbol/demangle.h"
@@ -83,6 +84,46 @@ Error checkMarksTakeEffect(const HeaderPatch &patch, const SymbolsByName &symbol
   return Error::success();
 }
 
+/// The sources behind the objects that use or define some symbols.
+struct Sources {
+  std::vector<UsingSource> found;
+  /// The consumer's objects whose sources were not, with the names that each uses.
+  std::map<ObjectRef, std::vector<std::string>> unfound;
+};
+
+Sources findSources(const SymbolsByName &symbols) {
+  std::vector<std::pair<ObjectRef, UsingSource>> uses;
+  for (const auto &[name, symbol] : symbols) {
+    for (const Reference &reference : symbol->need.references)
+      if (!reference.isHeader && !reference.isLog)
+        uses.push_back({reference.from, {.name = name}});
+    if (symbol->needsEntry)
+      uses.push_back({symbol->definition->object, {.name = name, .isDefiner = true}});
+  }
+  auto objects = llvm::make_first_range(uses);
+  auto byObject = guessSourcesOf({objects.begin(), objects.end()});
+  Sources sources;
+  for (const auto &[object, use] : uses) {
+    for (const std::string &path : byObject[object])
+      sources.found.push_back({use.name, path, use.isDefiner});
+    if (byObject[object].empty() && !use.isDefiner)
+      sources.unfound[object].push_back(use.name);
+  }
+  return sources;
+}
+
+void noteUnfoundSources(const Sources &sources, const HeaderPatch &patch,
+                        Diagnostics &diagnostics) {
+  std::vector<std::string> objects;
+  for (const auto &[object, names] : sources.unfound)
+    if (llvm::any_of(names, [&](StringRef name) {
+          return patch.find(name)->outcome == PatchOutcome::Marked;
+        }))
+      objects.push_back(object.text());
+  if (!objects.empty())
+    diagnostics.note(Msg::SourcesNotFound, objects);
+}
+
 } // namespace
 
 Expected<ProjectResult> patch(const PatchRequest &request) {
@@ -104,8 +145,11 @@ Expected<ProjectResult> patch(const PatchRequest &request) {
   for (const Resolution &symbol : result.diagnosis.symbols)
     if (wantsMark(symbol, use.dll))
       symbols[symbol.need.name] = &symbol;
+  Sources sources = findSources(symbols);
   TRY_SET(result.plan.headerPatch,
-          planPatch(*headers, llvm::to_vector(llvm::make_first_range(symbols))));
+          planPatch(*headers, llvm::to_vector(llvm::make_first_range(symbols)), sources.found));
+  if (use.dll.headers.compileCommands.empty())
+    noteUnfoundSources(sources, *result.plan.headerPatch, diagnostics);
   TRY(checkMarksTakeEffect(*result.plan.headerPatch, symbols, use.dll, diagnostics));
   // Without the objects, a mark is planned for every name that the headers declare.
   if (use.dll.hasObjects())

@@ -15,7 +15,7 @@ Expected<ProjectResult> relink(const RelinkRequest &request) {
   TRY_SET(result.plan.links.emplace_back(),
           request.project.bazel.relinks ? planBuild(dll) : planReplay(dll, request.relink));
   if (!dll.list.content.entries.empty())
-    TRY(planWiring(dll.list, result.plan));
+    TRY(planWiring(dll.list.wiring, result.plan));
   if (!request.isDryRun)
     result.applied = applyPlan(result.plan, result.diagnostics);
   return result;

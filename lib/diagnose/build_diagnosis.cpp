@@ -1,6 +1,7 @@
 #include "diagnose/build_diagnosis.h"
 
 #include "diagnose/diagnose.h"
+#include "diagnose/duplicated_state.h"
 #include "diagnose/evidence.h"
 #include "diagnose/link_faults.h"
 #include "diagnose/resolve.h"
@@ -22,24 +23,30 @@ public:
   BuildDiagnoser(const Project &project, Diagnostics &diagnostics)
       : project(project), modules(project.modules), diagnostics(diagnostics), build(project) {}
 
-  Expected<BuildDiagnosis> run(bool repairs) {
+  Expected<BuildDiagnosis> run(const DiagnosisOptions &options) {
+    if (options.marked)
+      for (const auto &[key, isExported] : *options.marked)
+        build.markVariable(key.first, key.second, isExported);
     TRY(modelAndRoute());
     for (size_t i : llvm::seq(modules.size())) {
       result.links[i].today = statusOf(i);
       rememberExports(i);
-      TRY(checkOwnList(i, repairs));
+      TRY(checkOwnList(i, options.repairs));
     }
     std::vector<ModelledLink> before = build.links;
     for (addEntries(); !editedLists.empty(); addEntries()) {
       TRY(applyEdits());
       TRY(modelAndRoute());
     }
+    if (!options.marked)
+      TRY(markVariables(options.macro));
     for (size_t i : llvm::seq(modules.size())) {
       result.links[i].afterEdits = statusOf(i);
       result.links[i].isPastExportLimit = build.links[i].outcome.exports.size() > exportLimit;
       result.links[i].providers = build.links[i].providers;
     }
-    doubtUnexplainedFailures();
+    if (!options.marked || options.marked->empty())
+      doubtUnexplainedFailures();
     TRY(resolveSymbols());
     result.sideEffects = findSideEffects(before, build, result);
     reportLinkFaults(build, diagnostics);
@@ -47,6 +54,7 @@ public:
         build.project, [&](size_t i) { return result.links[i].afterEdits != LinkStatus::Links; },
         diagnostics);
     reportUnexplainedLogs(before);
+    TRY(reportDuplicatedState(build, diagnostics));
     for (auto [link, modelled] : llvm::zip(result.links, build.links))
       link.outcome = std::move(modelled.outcome);
     return std::move(result);
@@ -199,6 +207,56 @@ private:
     return Error::success();
   }
 
+  std::map<VariableKey, SharedVariable> findSharedVariables() const {
+    std::map<VariableKey, SharedVariable> variables;
+    for (const Routes &routes : unresolved) {
+      for (const auto &[name, route] : routes) {
+        const std::optional<SymbolDefinition> &definition = route.evidence.definition;
+        if (!route.exporter || route.evidence.howToLink || definition->kind != SymbolKind::Data)
+          continue;
+        for (const Reference &reference : route.need.references) {
+          if (!reference.isDirect)
+            continue;
+          SharedVariable &variable = variables[{*route.exporter, route.need.name}];
+          variable.definer = definition->object;
+          variable.readers.insert(reference.from);
+        }
+      }
+    }
+    return variables;
+  }
+
+  Error markVariables(const std::string &macro) {
+    std::map<VariableKey, SharedVariable> variables = findSharedVariables();
+    if (variables.empty())
+      return Error::success();
+    // The verdicts stand without the patch.
+    if (Expected<VariableMarks> marks = planVariableMarks(build, variables, macro))
+      result.marks = std::move(*marks);
+    else
+      diagnostics.note(Msg::NoPatchOffered, messageOf(marks.takeError()));
+
+    for (auto &[key, isExported] : result.marks.variables) {
+      const auto &[dll, name] = key;
+      // An entry is what pulls an archive's member in. Beside dllexport, link.exe warns of one.
+      isExported &= variables[key].definer.member.empty();
+      if (isExported &&
+          result.links[dll].edit.add.erase(listSpelling(name, modules[dll].machine).str()))
+        editedLists.insert(dll);
+      build.markVariable(dll, name, isExported);
+      result.links[dll].awaitsCompile = true;
+      for (auto [consumer, routes] : llvm::enumerate(unresolved)) {
+        if (auto route = routes.find(name);
+            route != routes.end() && route->second.exporter == dll) {
+          cured[consumer].insert(*route);
+          result.links[consumer].awaitsCompile = true;
+        }
+      }
+    }
+    TRY(applyEdits());
+    return modelAndRoute();
+  }
+
   // Looks for twins and internal definitions in all the build's objects of one machine.
   Error explainUnfound(Machine machine, ArrayRef<Route *> routes) const {
     Module whole{.machine = machine, .inputs = {.files = objectFilesOf(build)}};
@@ -334,9 +392,9 @@ private:
 
 } // namespace
 
-Expected<BuildDiagnosis> diagnoseBuild(const Project &project, bool repairs,
+Expected<BuildDiagnosis> diagnoseBuild(const Project &project, const DiagnosisOptions &options,
                                        Diagnostics &diagnostics) {
-  return BuildDiagnoser(project, diagnostics).run(repairs);
+  return BuildDiagnoser(project, diagnostics).run(options);
 }
 
 } // namespace defsmith

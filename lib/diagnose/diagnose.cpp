@@ -69,8 +69,8 @@ Expected<Diagnosis> diagnose(const Dependency &use, Demand demand, Diagnostics &
 
   TRY(addHeaderEvidence(use, gathered, diagnosis.headers));
   if (diagnosis.headers)
-    reportParseFailures(*diagnosis.headers,
-                        demand.isFromHeaders ? Severity::Error : Severity::Warning, diagnostics);
+    reportUnreadParts(*diagnosis.headers,
+                      demand.isFromHeaders ? Severity::Error : Severity::Warning, diagnostics);
 
   diagnosis.symbols.reserve(gathered.consumerNeeds);
   for (size_t i = 0; i < gathered.consumerNeeds; ++i)
@@ -84,14 +84,35 @@ Expected<ListCheck> checkList(const Dependency &use, ArrayRef<ListEntry> entries
   return checkEntries(entries, gathered.evidence, use.dll);
 }
 
-void reportParseFailures(const ParsedHeaders &headers, Severity severity,
-                         Diagnostics &diagnostics) {
+void reportUnreadParts(const ParsedHeaders &headers, Severity severity, Diagnostics &diagnostics) {
   for (const ParseFailure &failure : headers.failures)
     diagnostics.add({.id = FindingId::UnparsedHeader,
                      .message = Msg::HeaderDoesNotParse,
                      .file = shortPath(failure.header),
                      .quote = failure.error,
                      .severity = severity});
+  for (const auto &[name, place] : headers.unmangled)
+    diagnostics.add({.id = FindingId::UnmangledDeclaration,
+                     .message = {Msg::DeclarationIsNotMangled, name},
+                     .file = shortPath(place.file),
+                     .line = place.line});
+  const auto &[database, unknown, foreignFolder] = headers.unapplied;
+  if (!foreignFolder.empty())
+    diagnostics.add({.id = FindingId::UnappliedFlag,
+                     .message = {Msg::FolderOfFlagsIsAway, foreignFolder},
+                     .file = database});
+  // Nearly all are for another compiler's warnings or code generation.
+  if (!unknown.empty())
+    diagnostics.add({.id = FindingId::UnappliedFlag,
+                     .message = {Msg::FlagsAreUnknown, std::vector(unknown.begin(), unknown.end())},
+                     .file = database,
+                     .severity = Severity::Note});
+  std::vector<std::string> leftOut;
+  llvm::append_range(leftOut, llvm::map_range(headers.headersLeftOut, shortPath));
+  if (!leftOut.empty())
+    diagnostics.add({.id = FindingId::HeaderLeftOut,
+                     .message = {Msg::IncludedHeadersLeftOut, leftOut},
+                     .file = leftOut.front()});
 }
 
 } // namespace defsmith

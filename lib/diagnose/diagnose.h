@@ -26,6 +26,7 @@ Expected<Diagnosis> diagnose(const Dependency &use, Demand demand, Diagnostics &
 /// Checks some entries of the DLL's list against its objects.
 Expected<ListCheck> checkList(const Dependency &use, ArrayRef<ListEntry> entries);
 
-void reportParseFailures(const ParsedHeaders &headers, Severity severity, Diagnostics &diagnostics);
+/// What the headers have that Clang has not read. `severity` is for one that does not parse.
+void reportUnreadParts(const ParsedHeaders &headers, Severity severity, Diagnostics &diagnostics);
 
 } // namespace defsmith

@@ -173,7 +173,7 @@ private:
       return true;
     const Module &dll = modules[*route.exporter];
     routeOffLinkLine(consumer, &dll, dll.outputs.importLibrary, route);
-    if (build.dependsOn(*route.exporter, consumer)) {
+    if (build.dllsLoadedBy(*route.exporter).contains(consumer)) {
       route.evidence.howToLink = {Msg::LinkWouldBeCircular, dll.name, modules[consumer].name};
       route.exporter.reset();
     }

@@ -21,6 +21,11 @@ BuildFileEdit editOfText(StringRef path, TextEdit edit) {
           }};
 }
 
+std::vector<BuildFileEdit> editsOfCMakeExports(StringRef sourceFolder, TextEdit edit) {
+  return {editOfText(joinPath(sourceFolder, cmakeExportsFile), std::move(edit)),
+          editOfText(joinPath(sourceFolder, "CMakeLists.txt"), includeCMakeExports)};
+}
+
 // Among the sources, only a rule that writes it or a template beside it shows that a list is made.
 bool isOutputOf(const Build &build, StringRef path) {
   auto isInside = [&](StringRef other) {
@@ -39,8 +44,12 @@ public:
 
   Error find() {
     std::string own = module.link->list;
-    if (step.listGenerator) {
-      TRY_SET(own, runGenerator(*step.listGenerator));
+    if (step.listGenerator && step.listGenerator->arguments[1] != "def") {
+      TRY_SET(own, runCMakeGenerator(*step.listGenerator));
+    } else if (step.listGenerator) {
+      TRY_SET(bool hasRun, runOwnGenerator(*step.listGenerator));
+      if (hasRun)
+        return Error::success();
     }
     if (own.empty())
       return proposeList();
@@ -66,7 +75,7 @@ private:
   // For WINDOWS_EXPORT_ALL_SYMBOLS, or several lists, CMake merges a list just before the link. The
   // one in the build folder may be old or absent. This makes it anew without the user's own list,
   // whose path it returns.
-  Expected<std::string> runGenerator(Command command) {
+  Expected<std::string> runCMakeGenerator(Command command) {
     TRY_SET(Text inputs, readTextFile(joinPath(command.folder, command.arguments[4])));
     std::string own;
     std::string others;
@@ -77,12 +86,7 @@ private:
       else
         others += line;
     }
-    if (!project.scratch) {
-      TRY_SET(TemporaryFolder folder, TemporaryFolder::create());
-      project.scratch = std::make_shared<TemporaryFolder>(std::move(folder));
-    }
-    std::string generated =
-        joinPath(project.scratch->path(), fmt::format("{}.def", &module - project.modules.data()));
+    TRY_SET(std::string generated, scratchList());
     command.arguments[3] = generated;
     command.arguments[4] = generated + ".objs";
     TRY(replaceFile(command.arguments[4], others));
@@ -90,9 +94,39 @@ private:
     if (result.exitCode != 0)
       return fail("{}: CMake cannot make its list of exports: {}", module.name,
                   StringRef(result.errors).trim());
-    TRY_SET(ExportList content, readExportList(generated));
-    module.exports.push_back(exportTableOf(content, generated));
+    TRY(takeAsExports(generated));
     return own;
+  }
+
+  // The build runs `defsmith def` only once the DLLs below this one have been linked. If it cannot
+  // run now, the list on the disk is all that there is.
+  Expected<bool> runOwnGenerator(Command command) {
+    std::string &output = *std::next(llvm::find(command.arguments, "--def"));
+    std::string path = joinPath(command.folder, output);
+    TRY_SET(std::string generated, scratchList());
+    TRY_SET(std::optional<std::string> old, readIfPresent(path));
+    TRY(replaceFile(output = generated, old.value_or("")));
+    std::optional<CommandResult> result = llvm::expectedToOptional(runCommand(command));
+    if (!result || result->exitCode > 1)
+      return false;
+    list = {.path = tidyPath(path), .isGenerated = true};
+    TRY(takeAsExports(generated));
+    return true;
+  }
+
+  Expected<std::string> scratchList() {
+    if (!project.scratch) {
+      TRY_SET(TemporaryFolder folder, TemporaryFolder::create());
+      project.scratch = std::make_shared<TemporaryFolder>(std::move(folder));
+    }
+    return joinPath(project.scratch->path(),
+                    fmt::format("{}.def", &module - project.modules.data()));
+  }
+
+  Error takeAsExports(const std::string &path) {
+    TRY_SET(ExportList content, readExportList(path));
+    module.exports.push_back(exportTableOf(content, path));
+    return Error::success();
   }
 
   // A file of the user's that this link does not take is for some other build, and is left alone.
@@ -160,12 +194,10 @@ private:
 
   void wireIntoCMake(const std::string &relative) {
     list.howToWire = {Msg::WireInCMake, step.target, relative};
-    list.wiring = {
-        editOfText(joinPath(build.sourceFolder, cmakeExportsFile),
-                   [target = step.target, machine = module.machine, relative](StringRef text) {
-                     return addListToCMakeExports(text, target, machine, relative);
-                   }),
-        editOfText(joinPath(build.sourceFolder, "CMakeLists.txt"), includeCMakeExports)};
+    list.wiring = editsOfCMakeExports(
+        build.sourceFolder, [target = step.target, machine = module.machine, relative](auto text) {
+          return addListToCMakeExports(text, target, machine, relative);
+        });
   }
 
   // A rule that a macro makes, or another repository has, is left to the user.
@@ -191,6 +223,22 @@ private:
 
 Error findExportList(Module &module, const Build &build, const BuildStep &step, Project &project) {
   return ListFinder(module, build, step, project).find();
+}
+
+std::vector<BuildFileEdit> wiringOfDefine(const Module &dll, const std::string &define,
+                                          const std::set<std::string> &objects) {
+  // Every generator keeps a target's objects below `<target>.dir`.
+  std::set<std::string> targets;
+  for (StringRef object : objects)
+    for (auto part = llvm::sys::path::rbegin(object); part != llvm::sys::path::rend(object); ++part)
+      if (StringRef name = *part; name.consume_back(".dir")) {
+        targets.insert(name.str());
+        break;
+      }
+  return editsOfCMakeExports(dll.target->sourceFolder,
+                             [target = dll.target->label, define, targets](StringRef text) {
+                               return addDefineToCMakeExports(text, target, define, targets);
+                             });
 }
 
 } // namespace defsmith

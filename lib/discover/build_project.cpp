@@ -50,6 +50,9 @@ public:
                                  kept.otherConfigurations);
     if (kept.regenerate)
       project.regenerations.push_back(*kept.regenerate);
+    if (kept.readCompilations)
+      project.compilationReaders.push_back(kept.readCompilations);
+    project.staleObjects.insert(kept.staleObjects.begin(), kept.staleObjects.end());
     for (const BuildStep &step : kept.steps)
       addModule(kept, step);
   }
@@ -349,6 +352,8 @@ Expected<Project> discoverBuilds(const BuildSources &sources, const BuildChoice 
   ProjectBuilder builder;
   for (const std::string &path : sources.builds) {
     TRY_SET(Build build, readBuild(path, choice));
+    if (choice.staleObjects)
+      build.staleObjects = *choice.staleObjects;
     builder.addBuild(std::move(build));
   }
   builder.addBuild({.steps = sources.steps});

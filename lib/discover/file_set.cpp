@@ -191,6 +191,8 @@ Error dropOtherFiles(FileSet &set, Diagnostics &diagnostics) {
     if (isNamedLikeAnInput(file.path)) {
       suspects.push_back(fmt::format("{} ({})", file.path, whyNotAnInput(file)));
       set.unreadFiles.push_back(file.path);
+      set.hasDamagedFiles |= file.kind == FileKind::Empty || file.kind == FileKind::Text ||
+                             file.kind == FileKind::Other;
     }
   }
   if (!suspects.empty())

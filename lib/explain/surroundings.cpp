@@ -253,6 +253,38 @@ Surroundings lookAround(const Project &project, ArrayRef<const FailedLink *> lin
   return Surveyor().run(project, links, referrers);
 }
 
+std::map<ObjectRef, std::vector<std::string>> guessSourcesOf(const std::set<ObjectRef> &objects) {
+  std::set<std::string> files;
+  if (!objects.empty())
+    for (const std::string &path : filesOfTree("."))
+      files.insert(absolutePath(path));
+  for (const ObjectRef &object : objects)
+    for (const std::string &name : namesInFolder(parentOf(absolutePath(object.file))))
+      files.insert(joinPath(parentOf(absolutePath(object.file)), name));
+  std::multimap<std::string, StringRef> byStem;
+  for (const std::string &path : files)
+    if (hasExtension(path, {"c", "cc", "cpp", "cxx"}))
+      byStem.emplace(stemOf(path), path);
+
+  std::map<ObjectRef, std::vector<std::string>> sources;
+  for (const ObjectRef &object : objects) {
+    // CMake's object for a.c is a.c.obj, in a folder named after the target.
+    std::string own = absolutePath(object.file) + "/" + object.member;
+    auto distance = [&](StringRef source) {
+      return std::pair(!StringRef(own).contains(fileNameOf(source) + ".o"),
+                       std::count_if(paths::begin(source), paths::end(source), [&](StringRef part) {
+                         return !StringRef(own).contains(part) && part != paths::filename(source);
+                       }));
+    };
+    auto named = llvm::make_second_range(llvm::make_range(byStem.equal_range(stemOf(object))));
+    std::vector<std::string> &found = sources[object];
+    for (StringRef source : named)
+      if (llvm::none_of(named, [&](StringRef other) { return distance(other) < distance(source); }))
+        found.push_back(source.str());
+  }
+  return sources;
+}
+
 std::string stemOf(StringRef path) { return windowsFileName(path).split('.').first.lower(); }
 
 std::string libraryNameOf(StringRef path) {

@@ -73,6 +73,10 @@ bool awaitsObjectsOfDll(const Project &project);
 Surroundings lookAround(const Project &project, ArrayRef<const FailedLink *> links,
                         ArrayRef<ObjectRef> referrers);
 
+/// For each of `objects`, the source files below the current folder, or beside it, that it is most
+/// likely compiled from: those with its stem, in the folders whose names are most like its own.
+std::map<ObjectRef, std::vector<std::string>> guessSourcesOf(const std::set<ObjectRef> &objects);
+
 /// What a source file and its objects share: the file name up to its first dot, in lower case.
 std::string stemOf(StringRef path);
 inline std::string stemOf(const ObjectRef &object) {

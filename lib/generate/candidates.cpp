@@ -7,12 +7,38 @@
 namespace defsmith {
 namespace {
 
+// The innermost template that a name is an instance or a member of: `Box` for `Box<int>::get`.
+// Empty for any other name, even if a parameter's type is an instance.
+StringRef templateOf(StringRef name) {
+  size_t start = name.find("?$");
+  return start < name.find("@@") ? name.drop_front(start + 2).split('@').first : "";
+}
+
 // What is kept of one object between reading it and knowing what the others ask for.
 struct Scan {
   std::vector<Definition> definitions;
   std::vector<StringRef> references;
   std::vector<ExportDirective> exports;
+  /// The names of the templates that the object instantiates explicitly.
+  llvm::DenseSet<StringRef> templates;
+
+  bool isInstantiated(const Definition &definition) const {
+    return !templates.empty() && templates.contains(templateOf(definition.name));
+  }
 };
+
+// A compiler makes an implicit instance of a function only for an object that uses it. So one that
+// is unused is explicit, and so may be all else that the object has of its template. Data shows
+// nothing, since cl.exe keeps the unused.
+llvm::DenseSet<StringRef> explicitTemplatesOf(const Scan &scan, Machine machine) {
+  llvm::DenseSet<StringRef> templates;
+  for (const Definition &definition : scan.definitions)
+    if (definition.isUnused && definition.kind == SymbolKind::Code &&
+        whyUseless(definition.name, machine).empty())
+      templates.insert(templateOf(definition.name));
+  templates.erase("");
+  return templates;
+}
 
 Scan scanObject(const Object &object, StringRef bytes, const NameSet &wanted,
                 llvm::BumpPtrAllocator &storage) {
@@ -123,26 +149,34 @@ Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
   Candidates found;
   found.storage.resize(ids.size());
   std::vector<Scan> scans(ids.size());
-  TRY(library.forEachObject(ids, {.internal = false}, [&](size_t i, const Object &object) {
+  ObjectParts parts{.internal = false, .uses = options.all};
+  TRY(library.forEachObject(ids, parts, [&](size_t i, const Object &object) {
     scans[i] = scanObject(object, library.memberOf(ids[i]).bytes, wanted, found.storage[i]);
+    scans[i].templates = explicitTemplatesOf(scans[i], dll.machine);
   }));
   TRY_SET(found.dllexports, findDllexports(dll, ids, scans));
 
   NameSet askedFor = referencesOf(scans);
-  auto couldBeKept = [&](const Definition &definition) {
+  auto couldBeKept = [&](const Definition &definition, const Scan &scan) {
     return definition.linkage != Linkage::Inline || options.keepInline ||
            ruleKeepingUnasked(definition.name, definition.kind, dll.machine) ||
-           askedFor.contains(definition.name);
+           askedFor.contains(definition.name) || scan.isInstantiated(definition);
   };
   runInParallel(scans.size(), "Choosing names", [&](size_t i) {
     llvm::erase_if(scans[i].definitions, [&](const Definition &definition) {
-      return !(options.all && couldBeKept(definition)) && !wanted.contains(definition.name);
+      return !(options.all && couldBeKept(definition, scans[i])) &&
+             !wanted.contains(definition.name);
     });
   });
-  for (auto [id, scan] : llvm::zip(ids, scans))
-    for (const Definition &definition : scan.definitions)
+  NameSet instantiated;
+  for (auto [id, scan] : llvm::zip(ids, scans)) {
+    for (const Definition &definition : scan.definitions) {
       found.all.push_back({definition.name, definition.kind, definition.linkage, id.file,
                            /*isOpaque=*/false, definition.isWeakExternal});
+      if (scan.isInstantiated(definition))
+        instantiated.insert(definition.name);
+    }
+  }
   TRY(addOpaqueNames(
       library, [&](StringRef name) { return options.all || wanted.contains(name); }, found.all));
 
@@ -150,6 +184,7 @@ Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
   for (Candidate &candidate : found.all) {
     candidate.isAskedFor =
         candidate.linkage == Linkage::Inline && askedFor.contains(candidate.name);
+    candidate.isInstantiated = instantiated.contains(candidate.name);
     candidate.isDllexport = found.dllexports.contains(candidate.name);
   }
   return found;

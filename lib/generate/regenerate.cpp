@@ -33,17 +33,22 @@ std::vector<Share> sharesByLibrary(const Module &dll, const Selection &selection
 
 class Planner {
 public:
-  Planner(const Dependency &use, const Selection &selection, Diagnostics &diagnostics)
-      : use(use), dll(use.dll), selection(selection), diagnostics(diagnostics),
-        machine(dll.machine), isListed(selection.choices.size()) {}
+  Planner(const Dependency &use, const Selection &selection, bool isPartial,
+          Diagnostics &diagnostics)
+      : use(use), dll(use.dll), selection(selection), isPartial(isPartial),
+        diagnostics(diagnostics), machine(dll.machine), isListed(selection.choices.size()) {}
 
   Expected<Regeneration> plan() {
     std::vector<const ListEntry *> unbound;
     for (auto [entry, bound] : llvm::zip(dll.list.content.entries, selection.entries)) {
-      if (bound)
+      if (isPartial && mayBeMissed(entry, bound)) {
+        names.insert(entry.name);
+        ++result.spared;
+      } else if (bound) {
         reviewBound(entry, *bound);
-      else
+      } else {
         unbound.push_back(&entry);
+      }
     }
     TRY(reviewUnbound(unbound));
     addTheRest();
@@ -55,6 +60,13 @@ public:
   }
 
 private:
+  // Whether what was not read could define the entry, or ask for it.
+  bool mayBeMissed(const ListEntry &entry, std::optional<size_t> bound) const {
+    return bound ? llvm::is_contained({Rule::InlineCopy, Rule::NotNeeded},
+                                      selection.choices[*bound].rule)
+                 : entry.target.empty();
+  }
+
   void reviewBound(const ListEntry &entry, size_t position) {
     if (!keeps(selection.choices[position].rule)) {
       result.edit.remove.insert(entry.name);
@@ -133,6 +145,7 @@ private:
   const Dependency &use;
   const Module &dll;
   const Selection &selection;
+  bool isPartial;
   Diagnostics &diagnostics;
   Machine machine;
   /// For each candidate, whether an entry that stays names it.
@@ -144,8 +157,8 @@ private:
 } // namespace
 
 Expected<Regeneration> planRegeneration(const Dependency &use, const Selection &selection,
-                                        Diagnostics &diagnostics) {
-  return Planner(use, selection, diagnostics).plan();
+                                        bool isPartial, Diagnostics &diagnostics) {
+  return Planner(use, selection, isPartial, diagnostics).plan();
 }
 
 Error checkRegeneration(const Module &dll, const Selection &selection, const Regeneration &list,

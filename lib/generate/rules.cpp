@@ -46,6 +46,8 @@ Rule ruleOfAll(const Candidate &candidate, const SelectionOptions &options, Mach
     return *rule;
   if (candidate.isAskedFor)
     return Rule::AskedFor;
+  if (candidate.isInstantiated)
+    return Rule::Instantiation;
   return options.keepInline ? Rule::KeepInline : Rule::InlineCopy;
 }
 

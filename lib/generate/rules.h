@@ -27,6 +27,7 @@ enum class Rule {
   Vftable,
   SelectAny,
   AskedFor,
+  Instantiation,
   KeepInline,
   Opaque,
   Pinned,
@@ -57,6 +58,8 @@ struct Candidate {
   bool isWeakExternal = false;
   /// One of the library's objects uses it without defining it.
   bool isAskedFor = false;
+  /// It is, or may be, an explicit instantiation.
+  bool isInstantiated = false;
   bool isNeededByConsumer = false;
   bool isNeededByHeader = false;
   /// An /EXPORT that is sure to be in the link names it.

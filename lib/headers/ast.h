@@ -56,7 +56,7 @@ struct InlineUses {
   llvm::StringSet<> dependentNames;
 };
 
-std::vector<Declaration> collectDeclarations(Tree &tree, const UnitRequest &request);
+void collectDeclarations(Tree &tree, const UnitRequest &request, Unit &unit);
 
 /// Follows the code of `roots`, and of each inline function that they reach.
 InlineUses findInlineUses(ArrayRef<const clang::Decl *> roots);

@@ -3,6 +3,7 @@
 #include "headers/candidates.h"
 #include "support/parallel.h"
 #include "support/path.h"
+#include "support/read_file.h"
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
 
@@ -11,12 +12,23 @@ namespace {
 
 // One more parse, however many headers were given.
 constexpr size_t mostDependents = 32;
+// Each is a parse of its own.
+constexpr size_t mostSources = 64;
 
 bool allExpandTo(const Unit &unit, const std::set<std::string> &macros, StringRef attribute) {
   return llvm::all_of(macros, [&](const std::string &macro) {
     auto found = unit.dllMacros.find(macro);
     return found != unit.dllMacros.end() && found->second == attribute;
   });
+}
+
+// What a macro that is forced to an attribute must still hold.
+StringRef linkageOf(const ExportMacros &macros, const Draft &draft, bool isCxx) {
+  auto allAre = [&](auto test) { return llvm::all_of(draft.macros, test); };
+  if (isCxx && allAre([&](const std::string &macro) { return macros.canBe(macro, "\"C\""); }))
+    return "extern \"C\" ";
+  return allAre([&](StringRef macro) { return macros.alwaysExtern.contains(macro); }) ? "extern "
+                                                                                      : "";
 }
 
 bool hasCppName(const Unit &unit) {
@@ -46,32 +58,6 @@ std::vector<UnitRequest> sidesToCheck(const Survey &survey, const Unit &unit, co
     requests.push_back(std::move(request));
   }
   return requests;
-}
-
-// The headers that can take the address of something marked where it must be a constant, which
-// the address of an import is not. In C, every static initialiser is such a place.
-HeaderList findDependents(const Survey &survey, const Marks &marks,
-                          const std::map<std::string, std::string> &texts) {
-  llvm::StringMap<uint8_t> roles;
-  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
-    bool hasAddress = name.scopes.empty() || name.word != name.scopes.back();
-    if (symbol.outcome == PatchOutcome::Marked && hasAddress)
-      roles[name.word] |= isMsvcMangled(name.mangled) ? InConstant : Mentioned;
-  }
-  HeaderList round;
-  for (const auto &text : texts)
-    round.push_back(survey.set.find(text.first));
-  HeaderList dependents;
-  for (std::set<const Header *> seen(round.begin(), round.end()); !round.empty();) {
-    round = includersOf(survey.set, round);
-    llvm::erase_if(round, [&](const Header *header) { return !seen.insert(header).second; });
-    for (const Header *header : round)
-      if (!isFragment(*header) && llvm::any_of(header->outline.words, [&](const auto &word) {
-            return (word.second.roles & roles.lookup(word.first)) != 0;
-          }))
-        dependents.push_back(header);
-  }
-  return dependents;
 }
 
 // They are parsed as the patched headers were, unless a database gives each its own flags.
@@ -116,65 +102,188 @@ std::vector<std::string> ignoredMarks(const Unit &original, const Unit &patched,
   return errors;
 }
 
-std::vector<std::string> check(const Survey &survey, const Marks &marks, const Unit &original,
-                               UnitRequest request,
-                               const std::map<std::string, std::string> &texts) {
-  request.replacements = texts;
-  Unit patched = parseUnit(survey.set, request);
-  if (patched.errors.empty())
-    return ignoredMarks(original, patched, marks);
+// A consumer's folder of includes is often not among the flags given, which are the headers'.
+UnitRequest requestFor(const SourceToCheck &source, const Survey &survey, const Marks &marks,
+                       const Draft &draft, StringRef linkage) {
+  UnitRequest request{.command = commandFor(survey.flags, source.path, Language::AsNameSays),
+                      .source = source.path};
+  for (const PatchedFile &file : draft.files)
+    request.lastFolders.insert(parentOf(file.path));
+  for (const WantedName &name : marks.wanted)
+    request.words.insert(name.word);
+  if (!source.attribute.empty()) {
+    request.forcedMacros.assign(draft.macros.begin(), draft.macros.end());
+    request.forcedAttribute = fmt::format("{}__declspec({})", linkage, source.attribute);
+  }
+  return request;
+}
 
-  // The first parse skipped function bodies, so these errors may be old ones. Lines have moved.
-  request.replacements.clear();
-  std::multiset<std::pair<std::string, std::string>> old;
-  for (const ParseError &error : parseUnit(survey.set, request).errors)
-    old.emplace(error.file, error.message);
-  std::vector<std::string> errors;
-  for (const ParseError &error : patched.errors)
-    if (old.extract({error.file, error.message}).empty())
-      errors.push_back(error.text);
-  return errors;
+// A mark exports a name only if the source that defines it reads that mark. The source's real flags
+// may force the header in, so this is not certain.
+void doubtDefiner(const SourceToCheck &source, const Unit &unit, std::vector<PatchDoubt> &doubts) {
+  std::map<SourceLine, std::string> unmarked;
+  for (const Declaration &each : unit.declarations)
+    if (const HeaderSymbol &symbol = each.symbol;
+        source.defined.contains(symbol.name) && each.site.place.file == source.path &&
+        symbol.isInline && !symbol.isTemplateInstance && !symbol.isMarked)
+      unmarked.emplace(each.site.place, qualifiedName(symbol.name));
+  if (!unmarked.empty())
+    doubts.push_back(
+        {.place = unmarked.begin()->first,
+         .message = fmt::format("This file defines {} and does not read the mark, so it would not "
+                                "export that.",
+                                firstFew(llvm::to_vector(llvm::make_second_range(unmarked)))),
+         .advice = "Include the header that declares it."});
+}
+
+std::vector<const Unit *> unitsThatRead(const Survey &survey, const Draft &draft) {
+  std::vector<const Unit *> units;
+  for (const Unit &unit : survey.units)
+    if (llvm::any_of(draft.texts, [&](auto &text) { return unit.inclusions.contains(text.first); }))
+      units.push_back(&unit);
+  return units;
 }
 
 } // namespace
 
+PatchedUnit parsePatched(const HeaderSet &set, UnitRequest request, const Draft &draft) {
+  request.replacements = draft.texts;
+  PatchedUnit patched{parseUnit(set, request)};
+  if (patched.unit.errors.empty())
+    return patched;
+
+  // An earlier parse skipped function bodies, so these errors may be old ones. Lines have moved.
+  request.replacements.clear();
+  std::multiset<std::pair<std::string, std::string>> old;
+  for (const ParseError &error : parseUnit(set, request).errors)
+    old.emplace(error.file, error.message);
+  for (const ParseError &error : patched.unit.errors)
+    if (old.extract({error.file, error.message}).empty())
+      patched.newErrors.push_back(error.text);
+  return patched;
+}
+
+std::string partialCheckNote(const Unit &unit) {
+  return fmt::format("The patch was checked only in part against {}, in which Clang finds an error "
+                     "without it too: {}.",
+                     shortPath(unit.source), unit.errors.front().text);
+}
+
+HeaderList findDependents(const Survey &survey, const Marks &marks, const Draft &draft) {
+  llvm::StringMap<uint8_t> roles;
+  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
+    bool hasAddress = name.scopes.empty() || name.word != name.scopes.back();
+    // In C, every static initialiser must be a constant.
+    if (symbol.outcome == PatchOutcome::Marked && hasAddress)
+      roles[name.word] |= isMsvcMangled(name.mangled) ? InConstant : Mentioned;
+  }
+  HeaderList round;
+  for (const PatchedFile &file : draft.files)
+    if (!file.isNew)
+      round.push_back(survey.set.find(file.path));
+  HeaderList dependents;
+  for (std::set<const Header *> seen(round.begin(), round.end()); !round.empty();) {
+    round = includersOf(survey.set, round);
+    llvm::erase_if(round, [&](const Header *header) { return !seen.insert(header).second; });
+    for (const Header *header : round)
+      if (!isFragment(*header) && llvm::any_of(header->outline.words, [&](const auto &word) {
+            return (word.second.roles & roles.lookup(word.first)) != 0;
+          }))
+        dependents.push_back(header);
+  }
+  return dependents;
+}
+
+std::vector<SourceToCheck> sourcesToCheck(const Survey &survey, const Marks &marks,
+                                          ArrayRef<UsingSource> given) {
+  std::set<std::string> words;
+  std::set<std::string> marked;
+  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
+    if (symbol.outcome == PatchOutcome::Marked) {
+      words.insert(name.word);
+      marked.insert(name.mangled);
+    }
+  }
+  std::vector<std::string> listed;
+  if (survey.flags.database && !marked.empty())
+    listed = survey.flags.database->sources();
+  std::map<std::string, SourceToCheck> byPath;
+  for (const UsingSource &source : given) {
+    if (!marked.contains(source.name))
+      continue;
+    SourceToCheck &entry = byPath[realPath(source.path)];
+    entry.path = realPath(source.path);
+    entry.attribute = source.isDefiner || !entry.defined.empty() ? "dllexport" : "dllimport";
+    if (source.isDefiner)
+      entry.defined.insert(source.name);
+  }
+  std::vector<SourceToCheck> sources;
+  llvm::append_range(sources, llvm::make_second_range(byPath));
+  for (const std::string &path : listed) {
+    std::string text = llvm::expectedToOptional(readTextFile(path)).value_or(Text()).content;
+    if (!byPath.contains(path) &&
+        llvm::any_of(words, [&](StringRef word) { return StringRef(text).contains(word); }))
+      sources.push_back({path});
+  }
+  return sources;
+}
+
 PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Marks &marks,
-                      const std::map<std::string, std::string> &texts,
-                      const std::set<std::string> &used) {
+                      const Draft &draft, ArrayRef<SourceToCheck> sources) {
   PatchCheck outcome;
-  std::vector<const Unit *> units;
-  for (const Unit &unit : survey.units)
-    if (llvm::any_of(texts, [&](const auto &text) { return unit.inclusions.contains(text.first); }))
-      units.push_back(&unit);
+  std::vector<const Unit *> units = unitsThatRead(survey, draft);
   if (units.empty())
     return outcome;
 
-  HeaderList dependents = findDependents(survey, marks, texts);
+  HeaderList dependents = findDependents(survey, marks, draft);
   llvm::erase_if(dependents, [&](const Header *header) {
     return llvm::any_of(units,
                         [&](const Unit *unit) { return unit->inclusions.contains(header->path); });
   });
+  std::vector<std::string> unchecked;
   for (size_t index = mostDependents; index < dependents.size(); ++index)
-    outcome.unchecked.push_back(shortPath(dependents[index]->path));
-  dependents.resize(dependents.size() - outcome.unchecked.size());
+    unchecked.push_back(shortPath(dependents[index]->path));
+  dependents.resize(dependents.size() - unchecked.size());
+  for (size_t index = mostSources; index < sources.size(); ++index)
+    unchecked.push_back(shortPath(sources[index].path));
+  sources = sources.take_front(mostSources);
+  if (!unchecked.empty())
+    outcome.notes.push_back(
+        fmt::format("Too many files may use a marked name to check them all. Left out: {}.",
+                    firstFew(unchecked)));
   std::vector<Unit> unparsed = unitsFor(survey, dependents, *units.front());
   llvm::append_range(units, llvm::make_pointer_range(unparsed));
 
-  bool givesCLinkage =
-      llvm::all_of(used, [&](const std::string &macro) { return macros.canBe(macro, "\"C\""); });
-  std::vector<std::pair<const Unit *, UnitRequest>> requests;
-  for (const Unit *unit : units)
-    for (UnitRequest &request : sidesToCheck(
-             survey, *unit, marks, used, givesCLinkage && hasCppName(*unit) ? "extern \"C\" " : ""))
-      requests.emplace_back(unit, std::move(request));
+  std::vector<UnitRequest> requests;
+  std::vector<const Unit *> originals;
+  for (const Unit *unit : units) {
+    llvm::append_range(requests, sidesToCheck(survey, *unit, marks, draft.macros,
+                                              linkageOf(macros, draft, hasCppName(*unit))));
+    originals.resize(requests.size(), unit);
+  }
+  for (const SourceToCheck &source : sources)
+    requests.push_back(
+        requestFor(source, survey, marks, draft,
+                   linkageOf(macros, draft, !StringRef(source.path).ends_with(".c"))));
 
-  std::vector<std::vector<std::string>> results(requests.size());
+  std::vector<PatchedUnit> results(requests.size());
   runInParallel(requests.size(), "Checking the patch", [&](size_t index) {
-    results[index] = check(survey, marks, *requests[index].first, requests[index].second, texts);
+    results[index] = parsePatched(survey.set, requests[index], draft);
   });
+  for (auto [original, result] : llvm::zip(originals, results))
+    if (result.unit.errors.empty())
+      result.newErrors = ignoredMarks(*original, result.unit, marks);
+  for (auto [source, result] : llvm::zip(sources, llvm::drop_begin(results, originals.size()))) {
+    if (!result.newErrors.empty())
+      outcome.brokenSources.insert(source.path);
+    else if (!result.unit.errors.empty())
+      outcome.notes.push_back(partialCheckNote(result.unit));
+    else
+      doubtDefiner(source, result.unit, outcome.doubts);
+  }
   llvm::StringSet<> seen;
-  for (const std::vector<std::string> &result : results)
-    for (const std::string &error : result)
+  for (const PatchedUnit &result : results)
+    for (const std::string &error : result.newErrors)
       if (seen.insert(error).second)
         outcome.newErrors.push_back(error);
   return outcome;

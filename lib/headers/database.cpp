@@ -15,6 +15,7 @@ namespace path = llvm::sys::path;
 
 // Clang drops an unread `@file` when a header borrows a command. A define comes through.
 constexpr llvm::StringLiteral faultMark = "-D__defsmith_fault=";
+constexpr llvm::StringLiteral folderMark = "-D__defsmith_folder=";
 
 bool isClProgram(StringRef program) {
   std::string stem = path::stem(program, path::Style::windows).lower();
@@ -37,10 +38,13 @@ void expandResponseFiles(CompileCommand &command) {
   llvm::SmallVector<const char *> words;
   llvm::BumpPtrAllocator storage;
   llvm::StringSaver saver(storage);
-  // Two things of CMake's: a group of options, and a list of C++ modules, which no header needs.
+  // Three things of CMake's: a group of options, an item of PRECOMPILE_HEADERS as
+  // defsmithFlags.cmake writes it, and a list of C++ modules, which no header needs.
   for (const std::string &word : command.CommandLine) {
     if (StringRef group = word; group.consume_front("SHELL:"))
       llvm::cl::TokenizeGNUCommandLine(group, saver, words);
+    else if (StringRef header = word; header.consume_front("PCH:"))
+      words.append({"-include", saver.save(header.trim("<>\"")).data()});
     else if (!word.ends_with(".modmap"))
       words.push_back(word.c_str());
   }
@@ -59,31 +63,58 @@ void expandResponseFiles(CompileCommand &command) {
     command.CommandLine.insert(command.CommandLine.begin() + 1, faultMark.str() + fault);
 }
 
-// The commands that a header can borrow from, in a form that Clang understands.
+// Gives a command a form that Clang understands.
+CompileCommand prepared(CompileCommand command) {
+  expandResponseFiles(command);
+  // Clang knows cl.exe only in lower case, and MSBuild writes CL.exe.
+  if (isClCommand(command.CommandLine))
+    command.CommandLine.insert(command.CommandLine.begin() + 1, "--driver-mode=cl");
+  return command;
+}
+
+DatabaseEntry entryFrom(const CompileCommand &command) {
+  DatabaseEntry entry{.folder = command.Directory, .isClStyle = isClCommand(command.CommandLine)};
+  for (StringRef word : llvm::drop_begin(command.CommandLine)) {
+    if (word.consume_front(faultMark))
+      entry.fault = word;
+    else if (word.consume_front(folderMark))
+      entry.foreignFolder = word;
+    else if (word != command.Filename)
+      entry.options.push_back(word.str());
+  }
+  return entry;
+}
+
+// The commands for C and C++ in a compile_commands.json. Clang's own search by file finds none
+// whose folder is not absolute here, so such a command is taken to run in `folder`.
 class Compiles : public CompilationDatabase {
 public:
-  explicit Compiles(std::unique_ptr<CompilationDatabase> all) : all(std::move(all)) {}
+  Compiles(const CompilationDatabase &all, StringRef folder) {
+    for (CompileCommand &command : all.getAllCompileCommands()) {
+      if (command.CommandLine.empty() || !isCOrCxx(command.Filename))
+        continue;
+      std::string &directory = command.Directory;
+      std::vector<std::string> &words = command.CommandLine;
+      if (!path::is_absolute(directory) && path::has_root_path(directory, path::Style::windows))
+        words.insert(llvm::find(words, "--"), folderMark.str() + std::exchange(directory, folder));
+      directory = joinPath(folder, directory);
+      byFile.try_emplace(realPath(joinPath(directory, command.Filename)), std::move(command));
+    }
+  }
 
   std::vector<std::string> getAllFiles() const override {
-    std::vector<std::string> files = all->getAllFiles();
-    llvm::erase_if(files, std::not_fn(isCOrCxx));
-    return files;
+    auto files = llvm::make_first_range(byFile);
+    return {files.begin(), files.end()};
   }
 
   std::vector<CompileCommand> getCompileCommands(StringRef file) const override {
-    std::vector<CompileCommand> commands = all->getCompileCommands(file);
-    llvm::erase_if(commands, [](const CompileCommand &each) { return each.CommandLine.empty(); });
-    for (CompileCommand &command : commands) {
-      expandResponseFiles(command);
-      // Clang knows cl.exe only in lower case, and MSBuild writes CL.exe.
-      if (isClCommand(command.CommandLine))
-        command.CommandLine.insert(command.CommandLine.begin() + 1, "--driver-mode=cl");
-    }
-    return commands;
+    auto found = byFile.find(file.str());
+    return found == byFile.end() ? std::vector<CompileCommand>()
+                                 : std::vector{prepared(found->second)};
   }
 
 private:
-  std::unique_ptr<CompilationDatabase> all;
+  std::map<std::string, CompileCommand> byFile;
 };
 
 Expected<std::unique_ptr<CompilationDatabase>> parse(StringRef file, StringRef content) {
@@ -93,7 +124,7 @@ Expected<std::unique_ptr<CompilationDatabase>> parse(StringRef file, StringRef c
         FixedCompilationDatabase::loadFromBuffer(parentOf(absolutePath(file)), content, problem);
     if (!flags)
       return fail("{}", problem);
-    return std::make_unique<Compiles>(std::move(flags));
+    return flags;
   }
   // Clang's reader prints the line at fault as it is, and JSON allows no such byte.
   if (llvm::any_of(content, [](char c) { return c >= 0 && c < ' ' && !llvm::isSpace(c); }))
@@ -104,7 +135,7 @@ Expected<std::unique_ptr<CompilationDatabase>> parse(StringRef file, StringRef c
   auto all = JSONCompilationDatabase::loadFromBuffer(content, problem, syntax);
   if (!all)
     return fail("not a compilation database: {}", problem);
-  auto compiles = std::make_unique<Compiles>(std::move(all));
+  auto compiles = std::make_unique<Compiles>(*all, parentOf(absolutePath(file)));
   if (compiles->getAllFiles().empty())
     return fail("this compilation database has no commands for C or C++");
   return inferMissingCompileCommands(std::move(compiles));
@@ -121,23 +152,23 @@ Expected<Database> Database::load(std::string path) {
   }
   TRY_SET(Text text, readTextFile(path));
   Database database;
+  database.path = path;
   TRY_SET(database.commands, inFile(path, parse(path, text.content)));
   return database;
 }
 
 DatabaseEntry Database::entryFor(StringRef header) const {
   std::vector<CompileCommand> found = commands->getCompileCommands(header);
-  if (found.empty())
-    return {.folder = absolutePath(".")};
-  const CompileCommand &command = found.front();
-  DatabaseEntry entry{.folder = command.Directory, .isClStyle = isClCommand(command.CommandLine)};
-  for (StringRef word : llvm::drop_begin(command.CommandLine)) {
-    if (word.consume_front(faultMark))
-      entry.fault = word;
-    else if (word != command.Filename)
-      entry.options.push_back(word.str());
-  }
-  return entry;
+  return found.empty() ? DatabaseEntry{.folder = absolutePath(".")}
+                       : entryFrom(prepared(std::move(found.front())));
+}
+
+std::vector<std::string> Database::sources() const { return commands->getAllFiles(); }
+
+DatabaseEntry entryOf(const Compilation &compilation) {
+  const auto &[source, object, command] = compilation;
+  return entryFrom(
+      prepared({absolutePath(command.folder), source, command.arguments, /*Output=*/""}));
 }
 
 } // namespace defsmith::headers

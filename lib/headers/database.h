@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "support/error.h"
+#include "support/compilation.h"
 
 namespace clang::tooling {
 class CompilationDatabase;
@@ -17,7 +17,11 @@ struct DatabaseEntry {
   bool isClStyle = false;
   /// Why some options are missing; empty if none is.
   std::string fault;
+  /// The folder as the database has it, if that cannot be one of this system.
+  std::string foreignFolder;
 };
+
+DatabaseEntry entryOf(const Compilation &compilation);
 
 class Database {
 public:
@@ -26,6 +30,11 @@ public:
 
   /// A header has no entry of its own, and borrows that of the source file that is most like it.
   DatabaseEntry entryFor(StringRef header) const;
+
+  /// The source files that have entries.
+  std::vector<std::string> sources() const;
+
+  std::string path;
 
 private:
   std::shared_ptr<clang::tooling::CompilationDatabase> commands;

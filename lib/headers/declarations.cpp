@@ -20,11 +20,11 @@ using namespace clang;
 struct Walk {
   Tree &tree;
   const UnitRequest &request;
+  Unit &unit;
   std::unique_ptr<MicrosoftMangleContext> mangler;
   llvm::SetVector<const DeclaratorDecl *> declarations;
   llvm::SetVector<const CXXRecordDecl *> classes;
   std::map<const CXXRecordDecl *, std::shared_ptr<const Owner>> owners;
-  std::vector<Declaration> found;
 };
 
 TemplateSpecializationKind kindOf(const DeclaratorDecl &declaration) {
@@ -179,6 +179,7 @@ HeaderSymbol describe(const DeclaratorDecl &declaration) {
 void record(Walk &walk, const DeclaratorDecl &declaration, HeaderNeed need) {
   Declaration entry{.symbol = describe(declaration),
                     .isFriend = declaration.getFriendObjectKind() != Decl::FOK_None,
+                    .isImported = declaration.getMostRecentDecl()->hasAttr<DLLImportAttr>(),
                     .needsClassMark = declaration.isImplicit() && classOf(declaration) != nullptr};
   entry.symbol.need = need;
 
@@ -209,7 +210,13 @@ void record(Walk &walk, const DeclaratorDecl &declaration, HeaderNeed need) {
     entry.pattern = describePattern(declaration);
     entry.isOnTemplate = true;
   } else {
+    DiagnosticErrorTrap trap(walk.tree.context.getDiagnostics());
     names = objectNames(walk, declaration);
+    if (trap.hasErrorOccurred()) {
+      if (need > HeaderNeed::IfDefined)
+        walk.unit.unmangled.push_back({declaration.getQualifiedNameAsString(), sites[0].place});
+      return;
+    }
   }
   for (auto [index, name] : llvm::enumerate(names)) {
     entry.symbol.name = name;
@@ -217,7 +224,7 @@ void record(Walk &walk, const DeclaratorDecl &declaration, HeaderNeed need) {
       entry.symbol.need = entry.symbol.isMarked ? need : HeaderNeed::None;
     for (const Site &site : sites) {
       entry.site = site;
-      walk.found.push_back(entry);
+      walk.unit.declarations.push_back(entry);
     }
   }
 }
@@ -236,7 +243,7 @@ void recordTables(Walk &walk, const CXXRecordDecl &record) {
       entry.symbol.name.clear();
       llvm::raw_string_ostream stream(entry.symbol.name);
       (walk.mangler.get()->*mangle)(&record, table->MangledPath, stream);
-      walk.found.push_back(entry);
+      walk.unit.declarations.push_back(entry);
     }
   };
   auto *layouts = cast<MicrosoftVTableContext>(walk.tree.context.getVTableContext());
@@ -301,6 +308,14 @@ bool isGiven(const Walk &walk, const DeclaratorDecl &declaration) {
   return walk.tree.files.isGiven(declaration.getLocation());
 }
 
+void noteOtherDeclaration(Walk &walk, const DeclaratorDecl &declaration) {
+  SourceFiles &files = walk.tree.files;
+  if (!declaration.isImplicit() && !declaration.isTemplated() &&
+      !files.manager.isInSystemHeader(declaration.getLocation()) &&
+      !isDefinedInHeaders(declaration) && hasSymbol(declaration))
+    walk.unit.otherDeclaringFiles.insert(files.lineOf(declaration.getLocation()).file);
+}
+
 void recordDemand(Walk &walk) {
   std::vector<const Decl *> roots;
   for (const DeclaratorDecl *declaration : walk.declarations)
@@ -323,7 +338,11 @@ void recordDemand(Walk &walk) {
     bool hasGivenDeclaration = llvm::any_of(declaration->redecls(), [&](const Decl *each) {
       return isGiven(walk, *cast<DeclaratorDecl>(each));
     });
-    if (!(hasGivenDeclaration || isUsed) || !hasSymbol(*declaration))
+    if (!hasGivenDeclaration && !isUsed) {
+      noteOtherDeclaration(walk, *declaration);
+      continue;
+    }
+    if (!hasSymbol(*declaration))
       continue;
     HeaderNeed need = given || isUsed ? needOf(walk, *declaration, uses, given) : HeaderNeed::None;
     if (hasGivenDeclaration || need != HeaderNeed::None)
@@ -358,21 +377,18 @@ bool isDefinedInHeaders(const DeclaratorDecl &declaration) {
          (!isExternTemplate(declaration) && variable.hasDefinition() != VarDecl::DeclarationOnly);
 }
 
-std::vector<Declaration> collectDeclarations(Tree &tree, const UnitRequest &request) {
-  Walk walk{tree, request};
+void collectDeclarations(Tree &tree, const UnitRequest &request, Unit &unit) {
+  Walk walk{tree, request, unit};
   walk.mangler.reset(MicrosoftMangleContext::create(tree.context, tree.context.getDiagnostics()));
   visit(walk, tree.context.getTranslationUnitDecl());
-  if (request.readsDemand) {
-    recordDemand(walk);
-    return std::move(walk.found);
-  }
+  if (request.readsDemand)
+    return recordDemand(walk);
   for (const DeclaratorDecl *declaration : walk.declarations)
     if (hasSymbol(*declaration))
       record(walk, *declaration, HeaderNeed::None);
   for (const CXXRecordDecl *record : walk.classes)
     if (record->getIdentifier() && isWanted(walk, *record))
       recordTables(walk, *record);
-  return std::move(walk.found);
 }
 
 } // namespace defsmith::headers

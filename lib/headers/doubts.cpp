@@ -7,16 +7,18 @@ namespace {
 
 using Doubts = std::vector<PatchDoubt>;
 
-// The macro that a variable has already, or else the one that its file gains.
-std::string macroOn(const Declaration &variable, const ExportMacros &macros,
-                    ArrayRef<PatchedFile> files) {
+// The macro that a variable gains, or else the one that it has already.
+std::string macroOn(const PatchedSymbol &symbol, const Declaration &variable,
+                    const ExportMacros &macros, ArrayRef<PatchedFile> files) {
+  if (const auto *file = std::ranges::find(files, variable.site.place.file, &PatchedFile::path);
+      symbol.outcome == PatchOutcome::Marked && file != files.end())
+    return file->macro;
+  std::string found;
   for (const Site *site : {&variable.site, variable.owner ? &variable.owner->site : &variable.site})
     for (const Word &word : site->specifiers)
-      if (macros.contains(word.text))
-        return word.text;
-  const auto *file = llvm::find_if(
-      files, [&](const PatchedFile &each) { return each.path == variable.site.place.file; });
-  return file == files.end() || variable.symbol.isMarked ? "" : file->macro;
+      if (macros.contains(word.text) && (found.empty() || macros.canBe(word.text, "dllimport")))
+        found = word.text;
+  return found;
 }
 
 void doubtVariable(Doubts &doubts, const ExportMacros &macros, const PatchedSymbol &symbol,
@@ -66,7 +68,7 @@ std::vector<Span> partsNeverRead(const Survey &survey, const std::string &path,
 
 void doubtOtherBranches(Doubts &doubts, const Header &header, ArrayRef<Span> parts,
                         const llvm::StringSet<> &names, const ExportMacros &macros) {
-  StringRef text = header.text.content;
+  StringRef text = header.text;
   std::vector<Token> tokens = parts.empty() ? std::vector<Token>() : lexTokens(text);
   for (auto [index, token] : llvm::enumerate(tokens)) {
     size_t offset = token.text.begin() - text.begin();
@@ -133,11 +135,14 @@ Doubts findDoubts(const Survey &survey, const ExportMacros &macros, const Marks 
   llvm::StringMap<llvm::StringSet<>> namesByFile;
   for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
     if (auto found = marks.variables.find(symbol.name); found != marks.variables.end())
-      doubtVariable(doubts, macros, symbol, *found->second, macroOn(*found->second, macros, files));
+      doubtVariable(doubts, macros, symbol, *found->second,
+                    macroOn(symbol, *found->second, macros, files));
     if (symbol.outcome == PatchOutcome::Marked)
       namesByFile[symbol.place.file].insert(name.word);
   }
   for (const PatchedFile &file : files) {
+    if (file.isNew)
+      continue;
     const Header &header = *survey.set.find(file.path);
     const FileMarks &marked = marks.files.at(file.path);
     doubtOtherBranches(doubts, header, partsNeverRead(survey, file.path, marked),

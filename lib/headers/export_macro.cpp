@@ -137,7 +137,7 @@ void addExpansions(ExportMacros &macros, const Survey &survey, const HeaderList 
 
 // What the nearest test above `offset` names. An inner conditional ends first, and so comes first.
 std::vector<StringRef> wordsThatSelect(const Header &header, size_t offset) {
-  StringRef text = header.text.content;
+  StringRef text = header.text;
   for (const Conditional &conditional : header.outline.conditionals) {
     if (!conditional.span.contains(offset))
       continue;
@@ -180,13 +180,6 @@ void addAlwaysExtern(ExportMacros &macros, const HeaderList &headers) {
   }
 }
 
-// Not one that only imports, as for the system's functions, nor one that also deprecates.
-bool isGeneral(const ExportMacros &macros, const std::string &macro) {
-  return macros.canBe(macro, "dllexport") && macros.canBe(macro, "dllimport") &&
-         llvm::none_of(macros.expansions.at(macro),
-                       [](StringRef word) { return word.contains_insensitive("deprecated"); });
-}
-
 // As opposed to another export macro with something added.
 bool isAttributeAlone(const ExportMacros &macros, const std::string &macro) {
   return llvm::all_of(macros.expansions.at(macro), [&](StringRef word) {
@@ -214,19 +207,6 @@ std::pair<size_t, unsigned> useNear(const ExportMacros &macros, const std::strin
         rank = {nearness, (nearness == rank.first ? rank.second : 0) + count};
     }
   return rank;
-}
-
-// Another library's macro would make this library import its own symbols, so distance matters.
-Names usedOrDefinedNear(const Survey &survey, const ExportMacros &macros, StringRef file) {
-  Names near;
-  for (const auto &[macro, definers] : macros.definers) {
-    bool isOwn = llvm::any_of(definers, [&](StringRef definer) {
-      return survey.set.find(definer) || isBelow(definer, parentOf(file));
-    });
-    if (isOwn || definers.empty() || macros.uses.contains(macro))
-      near.push_back(macro);
-  }
-  return near;
 }
 
 std::string relativeTo(StringRef folder, StringRef file) {
@@ -262,7 +242,7 @@ ExportMacros macrosAmong(const Survey &survey, const std::set<std::string> &othe
   for (const auto &header : included)
     headers.push_back(header.get());
 
-  ExportMacros macros;
+  ExportMacros macros{.stated = statedMacro(survey).str()};
   if (!statedMacro(survey).empty())
     macros.definers[statedMacro(survey).str()];
   for (const Unit &unit : survey.units)
@@ -312,7 +292,7 @@ std::set<std::string> filesReadBefore(const Survey &survey, const Unit &unit,
       pending.push_back(inclusion.file);
   // What the command line forces in comes before every header.
   for (const Inclusion &inclusion : unit.inclusions.at(""))
-    if (!survey.set.find(inclusion.file))
+    if (!survey.set.find(inclusion.file) && inclusion.file != unit.source)
       pending.push_back(inclusion.file);
   bool hasCycle = filesReachedFrom(unit, pending).contains(file);
   std::set<std::string> read{file};
@@ -339,10 +319,44 @@ ExportMacros findExportMacros(const Survey &survey) {
   return isDefinedSomewhere(survey, macros) ? macros : macrosAmong(survey, nearbyFiles(survey));
 }
 
-Expected<MacroChoice> macroFor(const Survey &survey, const ExportMacros &macros, StringRef file) {
-  if (!statedMacro(survey).empty())
-    return MacroChoice{statedMacro(survey).str()};
-  Names choices = usedOrDefinedNear(survey, macros, file);
+bool isGeneral(const ExportMacros &macros, const std::string &macro) {
+  return macros.canBe(macro, "dllexport") && macros.canBe(macro, "dllimport") &&
+         llvm::none_of(macros.expansions.at(macro),
+                       [](StringRef word) { return word.contains_insensitive("deprecated"); });
+}
+
+Attributes attributesOf(ArrayRef<std::string> names, const Survey &survey,
+                        const ExportMacros &macros, const Unit &unit) {
+  UnitRequest request{.command = unit.command,
+                      .source = unit.source,
+                      .headers = unit.headers,
+                      .onlyPreprocesses = true};
+  auto isRead = [&](const std::string &file) { return unit.inclusions.contains(file); };
+  for (const std::string &name : names)
+    if (const Names &definers = macros.definers.at(name); llvm::none_of(definers, isRead))
+      llvm::append_range(request.macroFiles, definers);
+  Attributes attributes =
+      request.macroFiles.empty() ? unit.dllMacros : parseUnit(survey.set, request).dllMacros;
+  std::erase_if(attributes, [&](auto &entry) { return !llvm::is_contained(names, entry.first); });
+  return attributes;
+}
+
+// Another library's macro would make this library import its own symbols, so distance matters.
+Names macrosNear(const Survey &survey, const ExportMacros &macros, StringRef file) {
+  if (!macros.stated.empty())
+    return {macros.stated};
+  Names near;
+  for (const auto &[macro, definers] : macros.definers) {
+    bool isOwn = llvm::any_of(definers, [&](StringRef definer) {
+      return survey.set.find(definer) || isBelow(definer, parentOf(file));
+    });
+    if (isOwn || definers.empty() || macros.uses.contains(macro))
+      near.push_back(macro);
+  }
+  return near;
+}
+
+MacroChoice chooseByUse(const ExportMacros &macros, Names choices, StringRef file) {
   prefer(choices, [&](const std::string &macro) { return isGeneral(macros, macro); });
   std::pair<size_t, unsigned> best;
   for (const std::string &macro : choices)
@@ -366,21 +380,13 @@ Expected<MacroChoice> macroFor(const Survey &survey, const ExportMacros &macros,
                            [&](const std::string &other) { return macros.canBe(other, macro); });
     });
   }
-  if (choices.size() == 1) {
+  if (choices.size() == 1)
     std::erase_if(rivals, [&](const std::string &macro) {
       return macro == choices.front() ||
              (!macros.uses.contains(macro) &&
               (macros.canBe(choices.front(), macro) || macros.canBe(macro, choices.front())));
     });
-    return MacroChoice{choices.front(), rivals};
-  }
-  if (choices.empty())
-    return fail(
-        "{}: the headers have no macro for dllexport and dllimport; define one, and name it "
-        "with --macro",
-        shortPath(file));
-  return fail("{}: the export macro could be any of {}; choose one with --macro", shortPath(file),
-              firstFew(choices));
+  return {std::move(choices), std::move(rivals)};
 }
 
 Expected<std::string> includeFor(const Survey &survey, const ExportMacros &macros, const Unit &unit,
@@ -391,6 +397,9 @@ Expected<std::string> includeFor(const Survey &survey, const ExportMacros &macro
       llvm::any_of(definers, [&](const std::string &definer) { return visible.contains(definer); }))
     return "";
 
+  // No build has an include folder for it, and a relative path needs none.
+  if (macro == macros.stated && !macros.ownHeader.empty())
+    return fmt::format("\"{}\"", relativeTo(parentOf(file), macros.ownHeader));
   const HeaderDefaults &defaults = survey.flags.options.defaults;
   if (macro == defaults.macro && !defaults.macroHeader.empty())
     return fmt::format("\"{}\"", defaults.macroHeader);

@@ -77,9 +77,8 @@ std::vector<Flag> readDatabaseFlags(const DatabaseEntry &entry) {
   // The database may be of a build for another system, or of a compiler with other options.
   llvm::erase_if(flags, [](const Flag &flag) {
     return !flag.isKnown() || (flag.is({OPT_target}) && !StringRef(flag.value).contains("msvc")) ||
-           flag.is({OPT_fPIC, OPT_fpic, OPT_fPIE, OPT_fpie, OPT__sysroot_EQ, OPT_fexec_charset_EQ,
-                    OPT_finput_charset_EQ, OPT__SLASH_execution_charset, OPT__SLASH_source_charset,
-                    OPT_mconsole, OPT_mdll, OPT_mthreads, OPT_municode, OPT_mwindows});
+           flag.is({OPT_fPIC, OPT_fpic, OPT_fPIE, OPT_fpie, OPT__sysroot_EQ, OPT_mconsole, OPT_mdll,
+                    OPT_mthreads, OPT_municode, OPT_mwindows});
   });
   return flags;
 }
@@ -96,14 +95,30 @@ bool isCxxStandard(const Flag &flag) {
   return isStandard(flag) && StringRef(flag.value).contains("++");
 }
 
-bool saysC(ArrayRef<Flag> flags) {
+std::optional<bool> saysC(ArrayRef<Flag> flags) {
   for (const Flag &flag : llvm::reverse(flags)) {
     if (flag.is({OPT_x}) || isStandard(flag))
       return !StringRef(flag.value).contains("++");
     if (flag.is({OPT__SLASH_TC, OPT__SLASH_TP}))
       return flag.is({OPT__SLASH_TC});
   }
-  return false;
+  return std::nullopt;
+}
+
+bool namesSourceCharset(const Flag &flag) {
+  return flag.is({OPT_finput_charset_EQ, OPT__SLASH_source_charset});
+}
+
+// Clang takes no character set but UTF-8, so the files are made fit for it instead.
+bool namesCharset(const Flag &flag) {
+  return namesSourceCharset(flag) || flag.is({OPT_fexec_charset_EQ, OPT__SLASH_execution_charset});
+}
+
+bool namesDoubleByteSource(const Flag &flag) {
+  return namesSourceCharset(flag) &&
+         llvm::any_of(
+             std::array{"932", "936", "949", "950", "jis", "gb", "big5"},
+             [&](StringRef sign) { return StringRef(flag.value).contains_insensitive(sign); });
 }
 
 // What names an input, an output, a precompiled header or the kind of job.
@@ -124,7 +139,8 @@ Strings spell(ArrayRef<Flag> flags, bool isC) {
   else
     words.insert(words.end(), {"-x", isC ? "c" : "c++"});
   for (const Flag &flag : flags) {
-    if (concernsTheBuild(flag) || (isStandard(flag) && isCxxStandard(flag) == isC))
+    if (concernsTheBuild(flag) || namesCharset(flag) ||
+        (isStandard(flag) && isCxxStandard(flag) == isC))
       continue;
     // clang-cl moves /clang: options to the end, so those that it knows keep their place instead.
     bool needsWrapping = isCl && !flag.isClStyle && !flag.option.hasVisibilityFlag(CLOption);
@@ -135,6 +151,43 @@ Strings spell(ArrayRef<Flag> flags, bool isC) {
         words.push_back(needsWrapping ? "/clang:" + word : word);
   }
   return words;
+}
+
+ParseCommand commandFrom(const FlagSources &sources, const std::optional<DatabaseEntry> &entry,
+                         llvm::function_ref<bool(const std::vector<Flag> &)> isC) {
+  const HeaderOptions &options = sources.options;
+  ParseCommand command{.folder = absolutePath(".")};
+  std::vector<Flag> flags = defaultFlags(options.defaults);
+  auto add = [&](const Strings &words) { llvm::append_range(flags, readFlags(words, false)); };
+
+  add({"--target=" + targetTriple(options.machine).str()});
+  std::vector<Flag> given = readUserFlags(options.flags);
+  if (entry) {
+    command.folder = entry->folder;
+    command.fault = entry->fault;
+    for (Flag &flag : readDatabaseFlags(*entry))
+      if (!flag.is({OPT_target}) || options.machine == Machine::Unknown)
+        flags.push_back(std::move(flag));
+    // The user's paths are relative to the current folder, and not to the entry's.
+    for (Flag &flag : given)
+      if (flag.is({OPT_I, OPT_isystem, OPT_iquote, OPT_idirafter, OPT__SLASH_imsvc})) {
+        std::string &last = flag.words.back();
+        last.replace(last.size() - flag.value.size(), flag.value.size(), absolutePath(flag.value));
+      }
+  }
+  if (llvm::any_of(given, isStandard))
+    llvm::erase_if(flags, isStandard);
+  llvm::append_range(flags, given);
+
+  bool readsC = isC(flags);
+  if (!options.defaults.standard.empty() && llvm::none_of(flags, isStandard))
+    add({"-std=" + options.defaults.standard});
+  for (const std::string &folder : options.defaults.includeFolders)
+    add({"-I" + absolutePath(folder)});
+  add({"-resource-dir=" + sources.resourceFolder, "-w"});
+  command.arguments = spell(flags, readsC);
+  command.isDoubleByte = llvm::any_of(flags, namesDoubleByteSource);
+  return command;
 }
 
 // An installed tree carries Clang's built-in headers, and may have been moved.
@@ -170,40 +223,37 @@ Expected<FlagSources> loadFlagSources(const HeaderOptions &options) {
   return sources;
 }
 
-ParseCommand commandFor(const FlagSources &sources, StringRef header, Language language) {
-  const HeaderOptions &options = sources.options;
-  ParseCommand command{.folder = absolutePath(".")};
-  std::vector<Flag> flags = defaultFlags(options.defaults);
-  auto add = [&](const Strings &words) { llvm::append_range(flags, readFlags(words, false)); };
+ParseCommand commandFor(const FlagSources &sources, StringRef file, Language language) {
+  std::optional<DatabaseEntry> entry;
+  if (sources.database)
+    entry = sources.database->entryFor(file);
+  return commandFrom(sources, entry, [&](ArrayRef<Flag> flags) {
+    return language == Language::AsNameSays ? file.ends_with(".c")
+                                            : language == Language::C || saysC(flags) == true;
+  });
+}
 
-  add({"--target=" + targetTriple(options.machine).str()});
-  std::vector<Flag> given = readUserFlags(options.flags);
-  if (sources.database) {
-    DatabaseEntry entry = sources.database->entryFor(header);
-    command.folder = entry.folder;
-    command.fault = entry.fault;
-    for (Flag &flag : readDatabaseFlags(entry))
-      if (!flag.is({OPT_target}) || options.machine == Machine::Unknown)
-        flags.push_back(std::move(flag));
-    // The user's paths are relative to the current folder, and not to the entry's.
-    for (Flag &flag : given)
-      if (flag.is({OPT_I, OPT_isystem, OPT_iquote, OPT_idirafter, OPT__SLASH_imsvc})) {
-        std::string &last = flag.words.back();
-        last.replace(last.size() - flag.value.size(), flag.value.size(), absolutePath(flag.value));
-      }
-  }
-  if (llvm::any_of(given, isStandard))
+ParseCommand commandFor(const FlagSources &sources, const Compilation &compilation) {
+  return commandFrom(sources, entryOf(compilation), [&](std::vector<Flag> flags) {
+    // cl.exe takes /std:c++17 for a C file too.
     llvm::erase_if(flags, isStandard);
-  llvm::append_range(flags, given);
+    return saysC(flags).value_or(StringRef(compilation.source).ends_with(".c"));
+  });
+}
 
-  bool isC = language == Language::C || saysC(flags);
-  if (!options.defaults.standard.empty() && llvm::none_of(flags, isStandard))
-    add({"-std=" + options.defaults.standard});
-  for (const std::string &folder : options.defaults.includeFolders)
-    add({"-I" + absolutePath(folder)});
-  add({"-resource-dir=" + sources.resourceFolder, "-w"});
-  command.arguments = spell(flags, isC);
-  return command;
+UnappliedFlags findUnappliedFlags(const FlagSources &sources, ArrayRef<std::string> headers) {
+  if (!sources.database)
+    return {};
+  UnappliedFlags unapplied{.database = sources.database->path};
+  for (const std::string &header : headers) {
+    DatabaseEntry entry = sources.database->entryFor(header);
+    if (!entry.foreignFolder.empty())
+      unapplied.foreignFolder = entry.foreignFolder;
+    for (const Flag &flag : readFlags(entry.options, entry.isClStyle))
+      if (flag.is({OPT_UNKNOWN}))
+        unapplied.unknown.insert(llvm::join(flag.words, " "));
+  }
+  return unapplied;
 }
 
 } // namespace defsmith::headers

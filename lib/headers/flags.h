@@ -4,7 +4,7 @@
 #pragma once
 
 #include "headers/database.h"
-#include "headers/options.h"
+#include "headers/index.h"
 
 namespace defsmith::headers {
 
@@ -14,6 +14,8 @@ struct ParseCommand {
   std::vector<std::string> arguments;
   /// Why some of its flags are unknown; empty if none is.
   std::string fault;
+  /// The flags say that the files are in Shift-JIS, GBK or the like.
+  bool isDoubleByte = false;
 
   auto operator<=>(const ParseCommand &) const = default;
 };
@@ -24,11 +26,14 @@ struct FlagSources {
   std::string resourceFolder;
 };
 
-enum class Language { AsFlagsSay, C };
+enum class Language { AsFlagsSay, C, AsNameSays };
 
 /// Fails on a flag that Clang does not know, or a database that it cannot read.
 Expected<FlagSources> loadFlagSources(const HeaderOptions &options);
 
-ParseCommand commandFor(const FlagSources &sources, StringRef header, Language language);
+ParseCommand commandFor(const FlagSources &sources, StringRef file, Language language);
+ParseCommand commandFor(const FlagSources &sources, const Compilation &compilation);
+
+UnappliedFlags findUnappliedFlags(const FlagSources &sources, ArrayRef<std::string> headers);
 
 } // namespace defsmith::headers

@@ -1,5 +1,6 @@
 #include "headers/header_set.h"
 
+#include "headers/file_system.h"
 #include "support/limits.h"
 #include "support/parallel.h"
 #include "support/path.h"
@@ -19,6 +20,7 @@ bool isFragmentName(StringRef path) { return hasExtension(path, {".inc", ".inl",
 struct Found {
   std::set<std::string> files;
   std::vector<std::string> folders;
+  std::vector<std::string> named;
 };
 
 Error addFolder(Found &found, const std::string &folder) {
@@ -47,20 +49,34 @@ Error addPath(Found &found, StringRef path, size_t nesting) {
     if (isFolder(match))
       TRY(addFolder(found, match));
     else
-      found.files.insert(realPath(match));
+      found.files.insert(found.named.emplace_back(realPath(match)));
   }
   return Error::success();
 }
 
 } // namespace
 
-Expected<std::unique_ptr<Header>> readHeader(StringRef path) {
-  auto header = std::make_unique<Header>(path.str());
-  TRY_SET(std::string bytes, readTextBytes(path));
-  TRY_SET(header->text, inFile(path, decodeText(bytes)));
+void HeaderSet::add(std::unique_ptr<Header> header) {
+  auto place = std::ranges::lower_bound(all, header->path, {}, &Header::path);
+  if (find(header->path))
+    *place = header.get();
+  else
+    all.insert(place, header.get());
+  std::unique_ptr<Header> &owner = byPath[header->path];
+  owner = std::move(header);
+}
 
-  header->outline = outlineOf(header->text.content);
+std::unique_ptr<Header> makeHeader(StringRef path, Text written) {
+  auto header = std::make_unique<Header>(path.str(), std::move(written));
+  header->text = withoutFalseBackslashes(header->written.content);
+  header->outline = outlineOf(header->text);
   return header;
+}
+
+Expected<std::unique_ptr<Header>> readHeader(StringRef path) {
+  TRY_SET(std::string bytes, readTextBytes(path));
+  TRY_SET(Text text, inFile(path, decodeText(bytes)));
+  return makeHeader(path, std::move(text));
 }
 
 Expected<HeaderSet> readHeaderSet(ArrayRef<std::string> paths) {
@@ -77,11 +93,22 @@ Expected<HeaderSet> readHeaderSet(ArrayRef<std::string> paths) {
     return Error::success();
   }));
 
-  HeaderSet set{.folders = std::move(found.folders)};
-  for (auto [file, header] : llvm::zip(files, headers)) {
-    set.all.push_back(header.get());
-    set.byPath[file] = std::move(header);
-  }
+  HeaderSet set{.folders = std::move(found.folders), .named = std::move(found.named)};
+  for (std::unique_ptr<Header> &header : headers)
+    set.add(std::move(header));
+  return set;
+}
+
+HeaderSet readHeadersAmong(ArrayRef<std::string> files) {
+  std::vector<std::optional<std::unique_ptr<Header>>> headers(files.size());
+  runInParallel(files.size(), "Reading headers", [&](size_t index) {
+    if (isHeaderName(files[index]))
+      headers[index] = llvm::expectedToOptional(readHeader(realPath(files[index])));
+  });
+  HeaderSet set;
+  for (std::optional<std::unique_ptr<Header>> &header : headers)
+    if (header)
+      set.add(std::move(*header));
   return set;
 }
 

@@ -11,7 +11,9 @@ namespace defsmith::headers {
 struct Header {
   /// Absolute, with links followed.
   std::string path;
-  Text text;
+  Text written;
+  /// As a lexer is to read it. It has the offsets of `written`.
+  std::string text;
   Outline outline;
 };
 
@@ -23,6 +25,13 @@ struct HeaderSet {
   llvm::StringMap<std::unique_ptr<Header>> byPath;
   /// The folders among the paths given. Includes are looked for there as a last resort.
   std::vector<std::string> folders;
+  /// The headers that were named, and not found in a folder.
+  std::vector<std::string> named;
+  /// By path: the text of the headers that a patch has changed or added, and is yet to write.
+  std::map<std::string, std::string> drafts;
+
+  /// Adds a header, or replaces the one of that path.
+  void add(std::unique_ptr<Header> header);
 
   const Header *find(StringRef path) const {
     auto found = byPath.find(path);
@@ -30,10 +39,14 @@ struct HeaderSet {
   }
 };
 
+std::unique_ptr<Header> makeHeader(StringRef path, Text written);
 Expected<std::unique_ptr<Header>> readHeader(StringRef path);
 
 /// A file that is named is taken whatever its extension; in a folder, only headers are.
 Expected<HeaderSet> readHeaderSet(ArrayRef<std::string> paths);
+
+/// Nobody has named these, so one that cannot be read is left out.
+HeaderSet readHeadersAmong(ArrayRef<std::string> files);
 
 bool isHeaderName(StringRef path);
 

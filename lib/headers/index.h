@@ -63,6 +63,21 @@ struct ParseFailure {
   std::string error;
 };
 
+struct UnmangledDeclaration {
+  std::string qualifiedName;
+  SourceLine place;
+
+  auto operator<=>(const UnmangledDeclaration &) const = default;
+};
+
+/// What a compilation database has that the headers were read without.
+struct UnappliedFlags {
+  std::string database;
+  std::set<std::string> unknown;
+  /// A folder of its commands that cannot be one of this system, such as C:/build on Linux.
+  std::string foreignFolder;
+};
+
 /// Which headers to parse, and what to keep of them.
 struct HeaderQuery {
   /// The headers that can declare these are parsed.
@@ -83,6 +98,11 @@ struct ParsedHeaders {
   std::vector<ParseFailure> failures;
   size_t headersGiven = 0;
   size_t headersParsed = 0;
+  UnappliedFlags unapplied;
+  /// These two come only with the demand. The second has the headers that lie beside or below those
+  /// given, that those include, and that have declarations of their own.
+  std::set<UnmangledDeclaration> unmangled;
+  std::set<std::string> headersLeftOut;
 };
 
 Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQuery &query);

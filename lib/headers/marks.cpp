@@ -11,15 +11,20 @@ using Sightings = ArrayRef<Sighting>;
 struct Choice {
   const Survey &survey;
   const ExportMacros &macros;
-  Misplaced misplaced;
+  const MarkRules &rules;
   Marks marks;
   /// The classes that gain the macro, which their members then must not.
-  std::set<std::pair<std::string, size_t>> classes;
+  std::set<ClassKey> classes;
 
   bool anyMacro(ArrayRef<Word> words) const {
     return llvm::any_of(words, [&](const Word &word) { return macros.contains(word.text); });
   }
-  bool isMarked(const Site &site) const { return site.hasAttribute || anyMacro(site.specifiers); }
+  bool isMarked(const Site &site) const { return rules.hasMark(site); }
+  const Word *hidingMacroIn(const Site &site) const {
+    auto found = llvm::find_if(site.specifiers,
+                               [&](const Word &word) { return macros.hiding.contains(word.text); });
+    return found == site.specifiers.end() ? nullptr : &*found;
+  }
   bool gainsMacro(const Owner &owner) const {
     return classes.contains({owner.site.place.file, owner.site.offset});
   }
@@ -45,26 +50,31 @@ bool isInline(Sightings sightings) {
                       [](const Sighting &each) { return each.declaration->symbol.isInline; });
 }
 
-// A marked class exports every member, and instantiates copy operations that may not compile. So it
-// is marked only where nothing else will do, or where its author already meant it to be.
+// A marked class exports every member, and instantiates copy operations that may not compile.
 void considerClass(Choice &choice, Sightings sightings) {
+  using enum MarkRules::Classes;
   const Declaration &declaration = *sightings.front().declaration;
   const Owner *owner = declaration.owner.get();
   if (!owner || choice.isMarked(owner->site) || choice.gainsMacro(*owner) ||
       owner->site.outcome != PatchOutcome::Marked || declaration.symbol.isThreadLocal)
     return;
-  bool isMeant = choice.anyMacro(owner->misplaced) && !isInline(sightings) &&
-                 !choice.isMarked(declaration.site);
-  if (!declaration.needsClassMark && !isMeant)
+  MarkRules::Classes classes = choice.rules.classes;
+  bool isWanted =
+      (classes == All || (classes == WhereMeant && choice.anyMacro(owner->misplaced))) &&
+      !isInline(sightings) && !choice.isMarked(declaration.site) &&
+      !choice.hidingMacroIn(declaration.site) && !choice.hidingMacroIn(owner->site);
+  if (!declaration.needsClassMark && !isWanted)
     return;
   removeMacros(choice, *owner, owner->misplaced);
-  if (!declaration.needsClassMark && choice.misplaced == Misplaced::MoveToMembers)
+  ClassKey key{owner->site.place.file, owner->site.offset};
+  if (!declaration.needsClassMark && choice.rules.refusedClasses.contains(key))
     return;
   addSite(choice, owner->site, *sightings.front().unit);
   removeMacros(choice, *owner, owner->memberSpecifiers);
-  choice.classes.emplace(owner->site.place.file, owner->site.offset);
+  choice.classes.insert(key);
   choice.marks.marksAClass = true;
-  choice.marks.correctsAClass |= isMeant;
+  if (!declaration.needsClassMark)
+    choice.marks.optionalClasses[key] = owner->name;
 }
 
 PatchedSymbol refusal(const Site &site) {
@@ -92,7 +102,9 @@ PatchedSymbol decideFound(Choice &choice, Sightings sightings) {
     return result(PatchOutcome::AlreadyMarked);
   if (first.owner && choice.gainsMacro(*first.owner))
     return result(PatchOutcome::Marked,
-                  fmt::format("The macro goes on the whole of {}.", first.owner->name));
+                  choice.rules.classes == MarkRules::Classes::All
+                      ? ""
+                      : fmt::format("The macro goes on the whole of {}.", first.owner->name));
   if (first.needsClassMark)
     return refusal(first.owner->site);
 
@@ -107,11 +119,10 @@ PatchedSymbol decideFound(Choice &choice, Sightings sightings) {
                   "header that holds the definition; if consumers are not to include that header, "
                   "leave it out of --header.");
   for (const Sighting &sighting : bare)
-    for (const Word &word : sighting.declaration->site.specifiers)
-      if (choice.macros.hiding.contains(word.text))
-        return result(
-            PatchOutcome::Hidden,
-            fmt::format("{0} says that it is internal. To export it, remove {0}.", word.text));
+    if (const Word *word = choice.hidingMacroIn(sighting.declaration->site))
+      return result(
+          PatchOutcome::Hidden,
+          fmt::format("{0} says that it is internal. To export it, remove {0}.", word->text));
   for (const Sighting &sighting : bare)
     if (sighting.declaration->site.outcome != PatchOutcome::Marked)
       return refusal(sighting.declaration->site);
@@ -146,8 +157,8 @@ PatchedSymbol decideMissing(const Survey &survey, ArrayRef<Lookalike> lookalikes
 } // namespace
 
 Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const ExportMacros &macros,
-                  Misplaced misplaced) {
-  Choice choice{survey, macros, misplaced, {.wanted = wanted}};
+                  const MarkRules &rules) {
+  Choice choice{survey, macros, rules, {.wanted = wanted}};
   auto found = sightingsByName(survey, wanted);
   auto lookalikes = findLookalikes(survey, wanted, found);
   for (const WantedName &name : wanted)
@@ -165,6 +176,21 @@ Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const Expor
     choice.marks.symbols.push_back(std::move(symbol));
   }
   return std::move(choice.marks);
+}
+
+std::map<std::string, const Unit *> declaringHeaders(const Survey &survey,
+                                                     ArrayRef<WantedName> wanted) {
+  std::map<std::string, const Unit *> headers;
+  auto found = sightingsByName(survey, wanted);
+  for (const WantedName &name : wanted) {
+    for (const auto &[declaration, unit] : found[name.mangled]) {
+      const Site &own = declaration->site;
+      for (const Site *site : {&own, declaration->owner ? &declaration->owner->site : &own})
+        if (survey.set.find(site->place.file))
+          headers.try_emplace(site->place.file, unit);
+    }
+  }
+  return headers;
 }
 
 } // namespace defsmith::headers

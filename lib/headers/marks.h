@@ -15,6 +15,9 @@ struct FileMarks {
   const Unit *unit = nullptr;
 };
 
+/// A class, by the file and the offset at which it would be marked.
+using ClassKey = std::pair<std::string, size_t>;
+
 struct Marks {
   std::vector<WantedName> wanted;
   /// One for each of `wanted`.
@@ -23,13 +26,31 @@ struct Marks {
   /// The variables among `symbols` that have the macro or gain it, and the declaration of each.
   std::map<std::string, const Declaration *> variables;
   bool marksAClass = false;
-  bool correctsAClass = false;
+  /// The classes that gain the macro although marks on their members would do, with their names.
+  std::map<ClassKey, std::string> optionalClasses;
 };
 
-/// What becomes of `MACRO struct X`, whose macro has no effect.
-enum class Misplaced { MoveToClass, MoveToMembers };
+struct MarkRules {
+  /// A class is always marked for its vftable or an implicit member.
+  enum class Classes {
+    OnlyThen,
+    /// Also if it is written `MACRO struct X`, where the macro has no effect.
+    WhereMeant,
+    All,
+  };
+
+  /// Whether a declaration has a mark that serves.
+  std::function<bool(const Site &)> hasMark;
+  Classes classes = Classes::OnlyThen;
+  /// Their members are marked instead.
+  std::set<ClassKey> refusedClasses;
+};
 
 Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const ExportMacros &macros,
-                  Misplaced misplaced);
+                  const MarkRules &rules);
+
+/// The headers, of those that may be edited, that declare any of `wanted`, each with a parse of it.
+std::map<std::string, const Unit *> declaringHeaders(const Survey &survey,
+                                                     ArrayRef<WantedName> wanted);
 
 } // namespace defsmith::headers

@@ -21,6 +21,9 @@ struct HeaderDefaults {
   std::string standard;
 };
 
+/// Where the macro goes for a member of a class.
+enum class PatchStyle { Member, Class };
+
 struct HeaderOptions {
   /// Files, folders, wildcards and `@file` lists. Only these files are ever edited.
   std::vector<std::string> paths;
@@ -32,6 +35,11 @@ struct HeaderOptions {
   Machine machine = Machine::Unknown;
   /// The export macro; empty to use the preset's, or else the one that the headers use.
   std::string macro;
+  PatchStyle style = PatchStyle::Member;
+  /// Where to write a header that defines the macro; empty to write one only if there is none.
+  std::string exportHeader;
+  /// The define that only the library's build has; empty to take the X_EXPORTS among the flags.
+  std::string exportDefine;
   HeaderDefaults defaults;
 };
 

@@ -225,6 +225,7 @@ Outline outlineOf(StringRef text) {
     }
     rest = rest.drop_front(length);
   }
+  outline.hasDeclarations = contains(code, ";") || contains(code, "(");
   readCode(outline, code);
   readConstants(outline, code);
   findConditionals(outline, text, tokens);

@@ -69,6 +69,8 @@ struct Outline {
   /// The start of the line before which a new #include belongs.
   size_t includeOffset = 0;
   bool includeFollowsAnother = false;
+  /// Outside its preprocessor lines, it has a statement or the call of a macro.
+  bool hasDeclarations = false;
 
   bool has(StringRef word, uint8_t roles) const { return (words.lookup(word).roles & roles) != 0; }
 };

@@ -1,6 +1,7 @@
 // Runs Clang. The main file is a list of #includes that exists only in memory.
 
 #include "headers/ast.h"
+#include "headers/file_system.h"
 #include "support/path.h"
 
 #include <clang/Basic/DiagnosticLex.h>
@@ -12,7 +13,6 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Tooling/Tooling.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 namespace defsmith::headers {
 namespace {
@@ -54,7 +54,7 @@ private:
     while (location.isValid() && !manager.isWrittenInMainFile(location))
       location = manager.getIncludeLoc(manager.getFileID(location));
     const HeaderList &headers = parse.request.headers;
-    if (location.isValid())
+    if (location.isValid() && parse.request.source.empty() && !headers.empty())
       error.header =
           headers[std::min<size_t>(manager.getSpellingLineNumber(location), headers.size()) - 1];
     // An unclosed brace is only noticed at the end of the main file.
@@ -139,32 +139,23 @@ public:
   TreeReader(Parse &parse, CompilerInstance &compiler) : parse(parse), compiler(compiler) {}
 
   void HandleTranslationUnit(ASTContext &context) override {
-    if (!parse.unit.errors.empty())
+    if (!parse.unit.errors.empty() && parse.request.source.empty())
       return;
-    const Preprocessor &preprocessor = compiler.getPreprocessor();
-    for (const auto &macro : preprocessor.macros())
-      if (StringRef attribute = dllAttributeIn(preprocessor, macro.first, 4); !attribute.empty())
-        parse.unit.dllMacros.emplace(macro.first->getName(), attribute);
-
     Tree tree{context, *parse.files};
     for (const auto &[function, body] : compiler.getSema().LateParsedTemplateMap)
       if (parse.request.readsDemand && tree.files.isGiven(function->getLocation()))
         for (const clang::Token &token : body->Toks)
           if (token.is(tok::identifier))
             tree.unparsedWords.insert(token.getIdentifierInfo()->getName());
-    // The mangler reports what it cannot mangle. That name is then simply not found.
+    // What the mangler cannot mangle is no fault of the header.
     compiler.getDiagnostics().setSuppressAllDiagnostics(true);
-    parse.unit.declarations = collectDeclarations(tree, parse.request);
+    collectDeclarations(tree, parse.request, parse.unit);
   }
 
 private:
   Parse &parse;
   CompilerInstance &compiler;
 };
-
-void replaceText(PreprocessorOptions &options, StringRef path, StringRef text) {
-  options.addRemappedFile(path, llvm::MemoryBuffer::getMemBuffer(text, path).release());
-}
 
 class ReadAction : public ASTFrontendAction {
 public:
@@ -180,8 +171,9 @@ public:
     compiler.getDependencyOutputOpts() = {};
     compiler.getLangOpts().SpellChecking = false;
     // In a batch, one pass should find every header that is at fault.
-    compiler.getDiagnostics().setFatalsAsError(parse.request.headers.size() > 1);
-    compiler.getDiagnostics().setErrorLimit(parse.request.headers.size() > 1 ? 0 : 20);
+    bool goesOn = parse.request.headers.size() != 1 || parse.request.onlyPreprocesses;
+    compiler.getDiagnostics().setFatalsAsError(goesOn);
+    compiler.getDiagnostics().setErrorLimit(goesOn ? 0 : 20);
     addHeaderFolders(compiler.getHeaderSearchOpts());
 
     PreprocessorOptions &options = compiler.getPreprocessorOpts();
@@ -189,12 +181,6 @@ public:
     options.Macros.insert(
         options.Macros.begin(),
         {fmt::format("{}={}", forcedMacroName, parse.request.forcedAttribute), false});
-    for (const auto &[path, text] : parse.request.replacements)
-      replaceText(options, path, text);
-    // Clang cannot read UTF-16, and offsets must not count a byte order mark.
-    for (const Header *header : parse.set.all)
-      if (header->text.encoding != Encoding() && !parse.request.replacements.contains(header->path))
-        replaceText(options, header->path, header->text.content);
     return parse.unit.errors.empty();
   }
 
@@ -205,6 +191,19 @@ public:
     return std::make_unique<TreeReader>(parse, compiler);
   }
 
+  void ExecuteAction() override {
+    Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+    if (parse.request.onlyPreprocesses) {
+      preprocessor.EnterMainSourceFile();
+      preprocessor.LexTokensUntilEOF();
+    } else {
+      ASTFrontendAction::ExecuteAction();
+    }
+    for (const auto &macro : preprocessor.macros())
+      if (StringRef attribute = dllAttributeIn(preprocessor, macro.first, 4); !attribute.empty())
+        parse.unit.dllMacros.emplace(macro.first->getName(), attribute);
+  }
+
 private:
   // Given a folder twice, Clang would keep only the later place in the order of search.
   void addHeaderFolders(HeaderSearchOptions &search) {
@@ -213,8 +212,9 @@ private:
       parse.unit.includeFolders.push_back(entry.Path);
       known.insert(realPath(joinPath(parse.request.command.folder, entry.Path)));
     }
-    for (const std::string &folder : parse.set.folders)
-      if (!known.contains(folder))
+    for (const std::string &folder :
+         llvm::concat<const std::string>(parse.set.folders, parse.request.lastFolders))
+      if (known.insert(folder).second)
         search.AddPath(folder, frontend::After, /*IsFramework=*/false, /*IgnoreSysRoot=*/true);
   }
 
@@ -257,25 +257,29 @@ ArrayRef<Token> SourceFiles::tokensOf(FileID file) {
 }
 
 Unit parseUnit(const HeaderSet &set, const UnitRequest &request) {
-  Parse parse{set, request, {.command = request.command, .headers = request.headers}};
+  Parse parse{set,
+              request,
+              {.command = request.command, .source = request.source, .headers = request.headers}};
   if (!request.command.fault.empty()) {
     parse.unit.errors.push_back({.text = request.command.fault});
     return std::move(parse.unit);
   }
   std::string includes;
+  auto include = [&](StringRef path) { includes += fmt::format("#include \"{}\"\n", path); };
+  if (!request.source.empty())
+    include(request.source);
   for (const Header *header : request.headers)
-    includes += fmt::format("#include \"{}\"\n", header->path);
+    include(header->path);
+  llvm::for_each(request.macroFiles, include);
 
-  // Each parse has its own current folder, so that several can run at once.
-  auto disk = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>(llvm::vfs::createPhysicalFileSystem()));
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  disk->pushOverlay(memory);
+  std::map<std::string, std::string> replacements = request.replacements;
+  replacements.insert(set.drafts.begin(), set.drafts.end());
+  replacements[joinPath(realPath(request.command.folder), mainFileName)] = includes;
+  auto disk = makeSourceFileSystem(std::move(replacements), request.command.isDoubleByte);
   if (std::error_code error = disk->setCurrentWorkingDirectory(request.command.folder)) {
     parse.unit.errors.push_back({.text = request.command.folder + ": " + error.message()});
     return std::move(parse.unit);
   }
-  memory->addFile(mainFileName, 0, llvm::MemoryBuffer::getMemBuffer(includes));
   auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), disk);
 
   std::vector<std::string> arguments = request.command.arguments;

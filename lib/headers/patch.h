@@ -55,6 +55,8 @@ struct PatchedFile {
   size_t marks = 0;
   /// For a generated header, the cure that outlasts the next build. Otherwise empty.
   std::string lastingCure;
+  /// It is an export header that defsmith adds.
+  bool isNew = false;
 };
 
 struct HeaderPatch {
@@ -75,8 +77,18 @@ struct HeaderPatch {
   bool canBeApplied() const { return newErrors.empty() && !files.empty(); }
 };
 
-/// Plans the edits that export `names`, and parses the edited text to check it.
-Expected<HeaderPatch> planPatch(const ParsedHeaders &parsed, ArrayRef<std::string> names);
+/// A source file that a mark on `name` could break.
+struct UsingSource {
+  std::string name;
+  std::string path;
+  /// It is the library's, and defines the name. Otherwise it is a consumer's.
+  bool isDefiner = false;
+};
+
+/// Plans the edits that export `names`, and checks them by parsing the edited headers, `sources`,
+/// and the sources of the compilation database that mention a marked name.
+Expected<HeaderPatch> planPatch(const ParsedHeaders &parsed, ArrayRef<std::string> names,
+                                ArrayRef<UsingSource> sources = {});
 
 struct PatchDiff {
   std::string text;

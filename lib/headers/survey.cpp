@@ -1,6 +1,7 @@
 #include "headers/survey.h"
 
 #include "headers/candidates.h"
+#include "headers/umbrella.h"
 #include "support/parallel.h"
 #include "symbol/decoration.h"
 
@@ -101,6 +102,10 @@ Error parseBatches(Pass &pass, std::vector<Batch> batches) {
 
 // A header that does not stand alone may still parse as part of one that includes it.
 Error parseWithIncluders(Pass &pass, HeaderList headers) {
+  // One that was not named may refuse to be included by anything but its umbrella.
+  for (const Header *&header : headers)
+    if (auto found = pass.survey.umbrellas.find(header->path); found != pass.survey.umbrellas.end())
+      header = found->second;
   for (bool isFirstTry = true; !headers.empty(); isFirstTry = false) {
     llvm::erase_if(headers, [&](const Header *header) {
       return pass.read.contains(header->path) || !pass.tried.insert(header).second;
@@ -134,6 +139,14 @@ std::vector<ParseFailure> failuresOf(const Pass &pass) {
   return failures;
 }
 
+std::vector<std::string> pathsOf(const llvm::DenseSet<const Header *> &headers) {
+  std::vector<std::string> paths;
+  for (const Header *header : headers)
+    paths.push_back(header->path);
+  llvm::sort(paths);
+  return paths;
+}
+
 std::vector<WantedName> stillMissing(const Survey &survey, std::vector<WantedName> wanted) {
   if (wanted.empty())
     return wanted;
@@ -160,6 +173,7 @@ Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQ
   auto survey = std::make_shared<Survey>();
   TRY_SET(survey->set, readHeaderSet(options.paths));
   TRY_SET(survey->flags, loadFlagSources(options));
+  TRY(addHeadersUnderUmbrellas(*survey));
   const HeaderSet &set = survey->set;
 
   std::vector<WantedName> wanted = wantedNames(*survey, query.names);
@@ -181,6 +195,10 @@ Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQ
 
   ParsedHeaders parsed{survey, failuresOf(pass), set.all.size(), pass.headersParsed};
   survey->hasFailures = !parsed.failures.empty();
+  parsed.unapplied = findUnappliedFlags(survey->flags, pathsOf(pass.tried));
+  parsed.headersLeftOut = findHeadersLeftOut(*survey);
+  for (const Unit &unit : survey->units)
+    parsed.unmangled.insert(unit.unmangled.begin(), unit.unmangled.end());
   return parsed;
 }
 

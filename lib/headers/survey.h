@@ -11,7 +11,9 @@ namespace defsmith::headers {
 struct Survey {
   HeaderSet set;
   FlagSources flags;
-  /// The parses that had no errors.
+  /// For each header that is here only because an umbrella includes it: that umbrella.
+  std::map<std::string, const Header *> umbrellas;
+  /// The parses of headers that had no errors, or those of source files.
   std::vector<Unit> units;
   bool hasFailures = false;
 };

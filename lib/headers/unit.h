@@ -48,6 +48,8 @@ struct Declaration {
   HeaderSymbol symbol;
   Site site;
   bool isFriend = false;
+  /// After its last declaration, it is dllimport.
+  bool isImported = false;
   /// A vftable or an implicit member: it has no declaration but its class's.
   bool needsClassMark = false;
   /// The site is a template's, so a mark there reaches every instance.
@@ -80,7 +82,15 @@ struct ParseError {
 
 struct UnitRequest {
   ParseCommand command;
+  /// A source file to read before the headers, as far as its errors allow; empty for none.
+  std::string source;
   HeaderList headers;
+  /// Files to read after the headers, for the macros that they define.
+  std::vector<std::string> macroFiles;
+  /// Where to look for an include that is nowhere else, besides the set's folders.
+  std::set<std::string> lastFolders;
+  /// Finds only what is included and defined.
+  bool onlyPreprocesses = false;
   /// Only declarations that are named by one of these, as WantedName::word is. An empty word
   /// stands for all.
   llvm::StringSet<> words;
@@ -96,8 +106,13 @@ struct UnitRequest {
 
 struct Unit {
   ParseCommand command;
+  std::string source;
   HeaderList headers;
   std::vector<Declaration> declarations;
+  /// These two come only with the demand. The second has the files, neither given nor the system's,
+  /// that declare a function or a variable and do not define it.
+  std::vector<UnmangledDeclaration> unmangled;
+  std::set<std::string> otherDeclaringFiles;
   std::vector<ParseError> errors;
   /// For each file that was read, what it includes.
   std::map<std::string, std::vector<Inclusion>> inclusions;

@@ -31,6 +31,20 @@ void readParameters(WantedName &name, const ms::FunctionSignatureNode &signature
       name.operandClasses.push_back(std::move(operand));
 }
 
+// LLVM cannot demangle a template argument of a class type, such as that of `get<Point{1, 2}>`. The
+// mangled name still starts with the function's own, and has each of its scopes.
+bool spellsInstanceOf(StringRef mangled, const HeaderTemplate &pattern) {
+  StringRef leaf = pattern.leaf;
+  bool isStructor = !pattern.scopes.empty() && leaf.ltrim('~') == pattern.scopes.back();
+  std::string opening = isStructor                     ? leaf.starts_with("~") ? "?1" : "?0"
+                        : leaf.starts_with("operator") ? "?"
+                                                       : pattern.leaf + "@";
+  StringRef own = mangled.drop_front(mangled.starts_with("??$") ? 3 : 1);
+  return mangled.contains("?$") && own.starts_with(opening) &&
+         llvm::all_of(pattern.scopes,
+                      [&](const std::string &scope) { return mangled.contains(scope + "@"); });
+}
+
 } // namespace
 
 WantedName takeApart(StringRef mangled, Machine machine) {
@@ -66,6 +80,8 @@ WantedName takeApart(StringRef mangled, Machine machine) {
 }
 
 bool isInstanceOf(const WantedName &name, const HeaderTemplate &pattern) {
+  if (name.word.empty())
+    return spellsInstanceOf(name.mangled, pattern);
   StringRef arguments = name.leaf;
   bool isOfItsKind = pattern.friendOf.empty()
                          ? name.isTemplateInstance

@@ -1,14 +1,24 @@
 // This folder's interface, for a build with DEFSMITH_WITH_CLANG off.
 
-#include "headers/patch.h"
 #include "headers/source_scan.h"
+#include "headers/variables.h"
 
 namespace defsmith {
 
-Expected<ParsedHeaders> parseHeaders(const HeaderOptions &, const HeaderQuery &) {
+namespace {
+
+Error noClang() {
   return fail("this build of defsmith has no Clang, so it cannot read headers; use one built with "
               "-DDEFSMITH_WITH_CLANG=ON");
 }
+
+} // namespace
+
+Expected<ParsedHeaders> parseHeaders(const HeaderOptions &, const HeaderQuery &) {
+  return noClang();
+}
+
+Expected<VariablePatch> planVariablePatch(const VariableRequest &) { return noClang(); }
 
 // Without Clang's lexer, a diagnosis goes without the sources.
 bool isSourceOrHeader(StringRef) { return false; }
@@ -29,7 +39,8 @@ TemplateFinder templateFinder(ArrayRef<HeaderTemplate>) {
   return [](StringRef) { return nullptr; };
 }
 
-Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>) {
+Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>,
+                                ArrayRef<UsingSource>) {
   return HeaderPatch();
 }
 

@@ -39,6 +39,11 @@ void BuildModel::setList(size_t module, const ExportList &list) {
   outdated.insert(module);
 }
 
+void BuildModel::markVariable(size_t module, StringRef name, bool isExported) {
+  marked[module][listSpelling(name, project.modules[module].machine).str()] = isExported;
+  outdated.insert(module);
+}
+
 void BuildModel::findProviders(size_t index) {
   ModelledLink &link = links[index];
   link.providers.clear();
@@ -53,6 +58,10 @@ void BuildModel::findProviders(size_t index) {
 Error BuildModel::modelLink(size_t index) {
   const Module &module = project.modules[index];
   LinkJob job{.module = module, .entries = entries[index], .knownMissing = &loggedNames};
+  // The objects still use a marked variable by its plain name, which an export of code offers too.
+  for (const auto &[name, isExported] : marked[index])
+    if (isExported || std::ranges::count(job.entries, name, &Export::name) > 0)
+      job.entries.insert(job.entries.begin(), {.name = name, .kind = SymbolKind::Code});
   // Of a link that lacks some of its files, only what a log says that it needed is certain.
   llvm::StringSet<> logged;
   for (const LoggedSymbol &symbol : module.loggedSymbols) {
@@ -96,7 +105,7 @@ Error BuildModel::update() {
   return Error::success();
 }
 
-bool BuildModel::dependsOn(size_t module, size_t other) const {
+std::set<size_t> BuildModel::dllsLoadedBy(size_t module) const {
   std::set<size_t> reached;
   for (std::vector<size_t> pending = links[module].providers; !pending.empty();) {
     size_t next = pending.back();
@@ -104,7 +113,7 @@ bool BuildModel::dependsOn(size_t module, size_t other) const {
     if (reached.insert(next).second)
       llvm::append_range(pending, links[next].providers);
   }
-  return reached.contains(other);
+  return reached;
 }
 
 bool BuildModel::isUnread(size_t module) const {

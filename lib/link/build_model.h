@@ -20,11 +20,15 @@ public:
   /// Has a module's link take these entries in place of those of its own list.
   void setList(size_t module, const ExportList &list);
 
+  /// Has the model take a DLL's variable as its readers will once they are compiled with dllimport.
+  /// `isExported` says that its mark also exports it, so that it needs no entry.
+  void markVariable(size_t module, StringRef name, bool isExported);
+
   /// Models each link that a change has touched, until no import library changes.
   Error update();
 
-  /// Whether `module` links with `other`, directly or through further DLLs.
-  bool dependsOn(size_t module, size_t other) const;
+  /// The modules that `module` links with, directly or through further DLLs.
+  std::set<size_t> dllsLoadedBy(size_t module) const;
 
   /// Whether nothing is known of some of the module's own objects.
   bool isUnread(size_t module) const;
@@ -43,6 +47,8 @@ private:
   /// By the pathKey of its import library.
   std::map<std::string, size_t> exporters;
   std::vector<std::vector<Export>> entries;
+  /// For each module: its marked variables as a list spells them, and whether each is exported.
+  std::map<size_t, std::map<std::string, bool>> marked;
   std::set<size_t> outdated;
 };
 

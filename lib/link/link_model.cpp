@@ -194,6 +194,9 @@ private:
     if (object.role == ObjectRole::Opaque && !opaqueObject)
       opaqueObject = id;
     table.addDefinitions(object, id);
+    for (const Definition &definition : object.definitions)
+      if (definition.isWritable && definition.linkage == Linkage::Inline)
+        inlineData.push_back({definition.name, id});
     for (StringRef name : llvm::concat<const StringRef>(
              object.references, llvm::to_vector_of<StringRef>(object.directives.includes)))
       if (LinkSymbol &symbol = need(name); !symbol.isDefined())

@@ -71,6 +71,8 @@ struct LinkOutcome {
   std::vector<std::string> refusedAliases;
   /// The first /GL object that it takes whose symbols cannot be read.
   std::optional<ObjectId> opaqueObject;
+  /// The writable data that its objects define inline. The names last as long as the LinkModel.
+  std::vector<Hit> inlineData;
 
   ObjectSet objects() const { return ObjectSet(files); }
 };

@@ -96,7 +96,9 @@ Error ObjectSet::forEachObject(ArrayRef<ObjectId> ids, ObjectParts parts,
       visit(i, object);
       return Error::success();
     };
-    if (!file.archive->objects.empty())
+    // What was read when the file was opened has every part but the uses.
+    bool needsUses = parts.uses && memberOf(ids[i]).kind == FileKind::CoffObject;
+    if (!file.archive->objects.empty() && !needsUses)
       return visitIfOfThisMachine(file.archive->objects[ids[i].member]);
     Expected<Object> object = readObject(memberOf(ids[i]).bytes, parts);
     return object ? visitIfOfThisMachine(*object) : inFile(nameOf(ids[i]), object.takeError());

@@ -18,6 +18,8 @@ struct FileSet {
   std::vector<InputFile> files;
   /// Inputs that could not be found or read, and so may define anything.
   std::vector<std::string> unreadFiles;
+  /// Some of those are no files of another system, and so were meant for this link.
+  bool hasDamagedFiles = false;
 
   /// Whether it has a /GL object that cannot be read.
   bool hasOpaqueCode() const { return llvm::any_of(files, std::mem_fn(&InputFile::opaqueMember)); }
@@ -177,6 +179,9 @@ struct Project {
   std::vector<Message> notes;
   /// These bring the build folders up to date with edited build files.
   std::vector<Command> regenerations;
+  std::vector<CompilationReader> compilationReaders;
+  /// See Build::staleObjects.
+  std::set<std::string> staleObjects;
   /// Holds the lists that were generated in the build's stead.
   std::shared_ptr<TemporaryFolder> scratch;
 

@@ -19,20 +19,23 @@ using Symbols = std::vector<const Resolution *>;
 class BuildReporter {
 public:
   BuildReporter(const FixResult &result, const ReportOptions &options, std::string rerun)
-      : result(result), modules(result.project.modules), options(options), rerun(std::move(rerun)),
-        report(startReport(result, options)) {}
+      : result(result), modules(result.project.modules), marks(result.build->marks),
+        options(options), rerun(std::move(rerun)), report(startReport(result, options)) {}
 
   Report run() {
     report.isBrief = true;
     listLinks();
+    reportPatch(marks.patch, /*showsDiff=*/!result.applied, report);
     if (result.applied)
       reportWritten();
     reportRelinked();
     if (!report.error)
       reportOutcome();
     reportRepairs();
+    groupMarkedVariables();
     groupExports();
-    groupVariables();
+    groupRefusedVariables();
+    groupOtherVariables();
     excuseProvenLinks();
     shortenDiff();
     return std::move(report);
@@ -59,6 +62,7 @@ private:
         unproven.insert(module.name);
     }
     report.summary["added"] = added;
+    report.summary["marked"] = marks.variables.size();
     report.summary["written"] = result.applied && !result.applied->written.empty();
   }
 
@@ -70,6 +74,23 @@ private:
     return paths;
   }
 
+  // "3 variables in a.h, b.h"
+  std::string marksInWords() const {
+    std::vector<std::string> headers;
+    for (const PatchedFile &file : marks.patch.files)
+      if (!file.isNew)
+        headers.push_back(shortPath(file.path));
+    return counted(marks.variables.size(), "variable") +
+           (headers.empty() ? "" : " in " + firstFew(headers, limit(2)));
+  }
+
+  bool isMarked(const Resolution &symbol) const {
+    return llvm::any_of(llvm::make_first_range(marks.variables), [&](const VariableKey &key) {
+      return key.second == symbol.need.name && modules[key.first].name == symbol.evidence.module &&
+             !symbol.evidence.howToLink;
+    });
+  }
+
   void reportWritten() {
     if (std::vector<std::string> lists = pathsOf(result.plan.lists); !lists.empty())
       report.outcome.push_back(fmt::format("Wrote {}.", firstFew(lists, limit(4))));
@@ -77,6 +98,8 @@ private:
       report.outcome.push_back(fmt::format(
           "Edited {}{}.", firstFew(files, limit(4)),
           hasFinding(FindingId::UnwiredList) ? "" : ", so that the build links with the exports"));
+    if (marks.patch.canBeApplied() && result.hasWritten(marks.patch.files.front().path))
+      report.outcome.push_back(fmt::format("Marked {}.", marksInWords()));
   }
 
   void reportRelinked() {
@@ -131,11 +154,12 @@ private:
     reportLinksThat(unknown, "cannot be checked", "cannot be checked");
     if (failing.empty() && unknown.empty())
       report.outcome.push_back(successInWords());
-    else if (!result.applied && !result.plan.lists.empty())
+    else if (StringRef edits = marks.variables.empty() ? "exports" : "edits";
+             !result.applied && (!result.plan.lists.empty() || !marks.variables.empty()))
       report.outcome.push_back(leftAfterEdits == 0
-                                   ? "The exports below are the whole cure."
-                                   : fmt::format("The exports below are not the whole cure for {}.",
-                                                 withCommas(leftAfterEdits)));
+                                   ? fmt::format("The {} below are the whole cure.", edits)
+                                   : fmt::format("The {} below are not the whole cure for {}.",
+                                                 edits, withCommas(leftAfterEdits)));
   }
 
   void reportRepairs() {
@@ -151,12 +175,12 @@ private:
   }
 
   // By DLL, the largest first. The text leaves these symbols to the group that the caller makes.
-  std::vector<std::pair<std::string, Symbols>> takeSymbols(Verdict verdict) {
+  std::vector<std::pair<std::string, Symbols>>
+  takeSymbols(llvm::function_ref<bool(const Resolution &)> belongs) {
     std::map<std::string, Symbols> byDll;
     for (ReportedSymbol &symbol : report.symbols) {
       const Resolution &resolution = symbol.resolution;
-      if (resolution.verdict == verdict && !resolution.evidence.module.empty() &&
-          (resolution.needsEntry || verdict != Verdict::AddExport)) {
+      if (!symbol.isInGroup && !resolution.evidence.module.empty() && belongs(resolution)) {
         byDll[resolution.evidence.module].push_back(&resolution);
         symbol.isInGroup = true;
       }
@@ -191,7 +215,9 @@ private:
   }
 
   void groupExports() {
-    auto byDll = takeSymbols(Verdict::AddExport);
+    auto byDll = takeSymbols([](const Resolution &symbol) {
+      return symbol.verdict == Verdict::AddExport && symbol.needsEntry;
+    });
     if (byDll.empty())
       return;
     ReportedGroup &group = report.groups.emplace_back(
@@ -211,8 +237,44 @@ private:
         symbol.advice = rerun + ".";
   }
 
-  void groupVariables() {
-    auto byDll = takeSymbols(Verdict::NeedsDllimport);
+  void groupMarkedVariables() {
+    auto byDll = takeSymbols([&](const Resolution &symbol) { return isMarked(symbol); });
+    if (byDll.empty())
+      return;
+    ReportedGroup &group = report.groups.emplace_back(ReportedGroup{
+        Verdict::NeedsDllimport,
+        fmt::format("{} that another module {} without dllimport",
+                    counted(countOf(byDll), "variable"), result.applied ? "read" : "reads")});
+    addRows(group, byDll, 2);
+    if (!result.applied)
+      group.advice = fmt::format("{}, which marks {}.", rerun, marksInWords());
+    for (ReportedSymbol &symbol : report.symbols) {
+      if (symbol.isInGroup) {
+        symbol.needsUserAction = false;
+        symbol.advice = result.applied ? "Build again." : rerun + ".";
+      }
+    }
+  }
+
+  // Each has a finding that says why.
+  void groupRefusedVariables() {
+    auto byDll = takeSymbols([&](const Resolution &symbol) {
+      return symbol.verdict == Verdict::NeedsDllimport && marks.patch.find(symbol.need.name);
+    });
+    if (!byDll.empty())
+      report.groups.push_back({.verdict = Verdict::NeedsDllimport,
+                               .heading = fmt::format("{} that cannot be marked, as said above",
+                                                      counted(countOf(byDll), "variable")),
+                               .needsUserAction = true});
+    for (ReportedSymbol &symbol : report.symbols)
+      if (const PatchedSymbol *patched = marks.patch.find(symbol.resolution.need.name);
+          patched && !patched->hasMark())
+        symbol.advice = patched->advice;
+  }
+
+  void groupOtherVariables() {
+    auto byDll = takeSymbols(
+        [](const Resolution &symbol) { return symbol.verdict == Verdict::NeedsDllimport; });
     if (byDll.empty())
       return;
     ReportedGroup &group = report.groups.emplace_back(ReportedGroup{
@@ -253,6 +315,7 @@ private:
 
   const FixResult &result;
   const std::vector<Module> &modules;
+  const VariableMarks &marks;
   const ReportOptions &options;
   /// How to have the edits made, as the start of a sentence.
   std::string rerun;

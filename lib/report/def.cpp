@@ -23,6 +23,8 @@ constexpr RuleText ruleTexts[] = {
     {"selectany", "it is a selectany or inline variable outside any class, which a header may "
                   "declare without its value"},
     {"asked-for", "an object of the library uses it without making its own copy"},
+    {"instantiation", "its object has an instance of its template that nothing there uses, as an "
+                      "explicit instantiation is"},
     {"keep-inline", "it is an inline copy, and --keep-inline keeps those"},
     {"whole-program", "its /GL code cannot be read, so nothing shows whether it is an inline copy"},
     {"pinned", "its entry has an ordinal, PRIVATE or EXPORTAS; delete the entry to drop it"},
@@ -159,7 +161,7 @@ void countRules(const Selection &selection, bool listsEach, Report &report) {
 
 std::string describeChange(const DefResult &result) {
   const ExportListFile &file = result.project.dll().list;
-  const auto &[edit, entries, exports] = result.list;
+  const auto &[edit, entries, exports, spared] = result.list;
   std::string list = shortPath(file.path);
   std::string size = fmt::format("{} ({} of {} exports used)", counted(entries, "entry", "entries"),
                                  withCommas(exports.size()), withCommas(exportLimit));
@@ -204,6 +206,14 @@ Report reportOn(const DefRequest & /*request*/, const DefResult &result,
   report.summary["removed"] = result.list.edit.remove.size();
   report.summary["retagged"] = result.list.edit.retag.size();
   report.outcome.push_back(describeChange(result));
+  if (result.mayBeShort) {
+    report.outcome.push_back(fmt::format(
+        "Not all could be read, so the list may be short.{}",
+        result.list.spared == 0 ? ""
+                                : fmt::format(" Kept {} that would otherwise go.",
+                                              counted(result.list.spared, "entry", "entries"))));
+    report.needsUserAction = true;
+  }
   // JSON has the list as `exports`. Text has it on standard output if it has no file.
   const std::string &bytes = result.plan.lists.front().after;
   if (options.format != Format::Text) {

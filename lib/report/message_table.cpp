@@ -31,6 +31,9 @@ constexpr const char *useRecordOrLog =
 constexpr const char *exportOrHide =
     "Export it, which `defsmith fix --header` does, or take it out of the public headers.";
 
+constexpr const char *oneCopyInEach =
+    "{0} has one copy in each of {1}, so none sees what another stores in it.";
+
 constexpr Wording table[] = {
     {Nothing, ""},
     // Text that a reader or another program has worded.
@@ -247,6 +250,17 @@ constexpr Wording table[] = {
      "Give the list with --def and the objects with --library, and add --repair."},
     {HeaderDoesNotParse, "Clang cannot parse this header, so what it declares is unknown.",
      "Give the include folders, defines and language standard that it needs, after -- or with -p."},
+    {DeclarationIsNotMangled, "Clang cannot mangle {}, so its symbol is unknown.",
+     "Give it dllexport, or let --consumer or --all ask for it."},
+    {FolderOfFlagsIsAway,
+     "Its commands ran in {}, which is no folder of this system. They were read as if they ran "
+     "beside this file, so their include folders may not be found.",
+     "Use a database that was written here, or give the flags after --."},
+    {FlagsAreUnknown, "Clang does not know {:10}, so the headers were read without that.",
+     "If it changes what the headers declare, give a flag to the same effect after --."},
+    {IncludedHeadersLeftOut,
+     "The headers given also include {}. What only those declare is not counted.",
+     "If consumers may use it, add them to --header."},
     {PastExportLimit, "{:,} exports are past the limit of {:,}. The most are in {:5}.", exportLess},
     {NearExportLimit, "{:,} exports are near the limit of {:,}. The most are in {:5}.", exportLess},
     {OptionalFunctionsLeftOut, "Left out {:pure virtual or private function}: only --library can "
@@ -748,6 +762,8 @@ constexpr Wording table[] = {
     {ListWouldLackHeader, "Wrote nothing: the list would lack what an unparsed header declares."},
     {ListWouldBeEmpty, "Wrote nothing: the list would be empty, because the library defines what "
                        "is needed in another form."},
+    {HeadersWouldEmptyList, "Wrote nothing: the list would lose every entry, because the headers "
+                            "declare nothing that the library defines."},
     {ListWouldBeShort,
      "{}: its /GL code cannot be read, because {}, so the list would be short. Build "
      "without /GL, or put the objects in an archive with lib.exe and give that as --library"},
@@ -768,6 +784,22 @@ constexpr Wording table[] = {
     {MarkNotCompiledIn, "The headers already mark {}, but {} does not export that.",
      "Either it was not compiled with the macro as dllexport since the mark was made, or its "
      "source does not include the header. Cure that, and recompile it."},
+    {SourcesNotFound, "The patch was not checked against the source of {}, which was not found "
+                      "below this folder. -p shows where it is."},
+    {DefineIsNotWired,
+     "The build does not compile {} with {}, which the marks on the variables need.",
+     "Add that define to the flags of its target."},
+    {LinksAwaitBuild, "Did not link {}, nor what needs those. The next build compiles them with "
+                      "the marks, and links them."},
+    {StaticOfFunctionIsDuplicated, oneCopyInEach,
+     "Move the body of that function from its header to a source file of {2}, and export it."},
+    {VariableIsDuplicated, oneCopyInEach,
+     "Leave only its declaration in the header, define it in a source file of {2}, and give it the "
+     "export macro."},
+    {LibraryIsDuplicated,
+     "This is linked into {1}, so each has its own {0}, and sees nothing that another stores "
+     "there.",
+     "Make it a DLL. Or link it into {2} alone, and export from there what the others use."},
 
     // Audits.
     {OnlyOrdinalsCompared,

@@ -20,7 +20,7 @@ void reportFaults(const HeaderPatch &patch, Report &report) {
   if (!patch.newErrors.empty()) {
     report.findings.push_back(
         {.id = FindingId::PatchRejected,
-         .message = fmt::format("With the macro in place the headers would have {}.",
+         .message = fmt::format("With the macro in place the code would have {}.",
                                 counted(patch.newErrors.size(), "new error")),
          .advice =
              "Change the code at fault. For functions, `defsmith fix` needs no change to a header.",
@@ -35,6 +35,13 @@ void reportFaults(const HeaderPatch &patch, Report &report) {
                                .file = shortPath(doubt.place.file),
                                .line = doubt.place.line,
                                .severity = doubt.isCertain ? Severity::Error : Severity::Warning});
+  std::vector<std::string> added;
+  for (const PatchedFile &file : patch.files)
+    if (file.isNew)
+      added.push_back(shortPath(file.path));
+  if (!added.empty())
+    report.notes.push_back(
+        fmt::format("The patch adds {}, to be installed with the other headers.", firstFew(added)));
   for (const PatchedFile &file : patch.files)
     if (!file.lastingCure.empty())
       report.findings.push_back(
@@ -111,15 +118,15 @@ void summarise(const HeaderPatch &patch, const ParsedHeaders &headers, bool isWr
   report.summary["headers_parsed"] = headers.headersParsed;
 
   if (!patch.newErrors.empty()) {
-    report.outcome.emplace_back("Wrote nothing: the patched headers would not compile.");
+    report.outcome.emplace_back("Wrote nothing: the code would not compile with the patch.");
   } else if (patch.files.empty()) {
     report.outcome.emplace_back("No declaration to mark.");
   } else {
     report.outcome.push_back(
         fmt::format("{} {} on {} in {} ({} of {} parsed).", isWritten ? "Put" : "Would put",
                     fmt::join(macros, " and "), counted(marks, "declaration"),
-                    counted(patch.files.size(), "header"), withCommas(headers.headersParsed),
-                    withCommas(headers.headersGiven)));
+                    counted(std::ranges::count(patch.files, false, &PatchedFile::isNew), "header"),
+                    withCommas(headers.headersParsed), withCommas(headers.headersGiven)));
     report.outcome.emplace_back(
         isWritten ? "Next: recompile the library and the consumer."
                   : "Next: run again with --apply, or give the diff to `git apply`.");

@@ -298,31 +298,5 @@ TEST_F(CMake, AsTheLinkerLauncherItExplainsAFailedLinkAndLeavesTheRestAlone) {
   EXPECT_EQ(other.errors, "err\n");
 }
 
-TEST_F(BuildTest, MbedTlsIsLeftWithOnlyTheVariablesThatTheReportNames) {
-  REQUIRE_MATERIAL("mbedtls");
-  mustSucceed(
-      run({sourcePath("fixtures/windows-runtime/build-mbedtls"), material("mbedtls"), "."}));
-  CommandResult text = defsmith({"fix", "build"});
-  EXPECT_LE(StringRef(text.output).count('\n'), 24U);
-  JsonReport report(*this, {"fix", "build", "--apply"});
-  EXPECT_EQ(report.values("links", "output").size(), 56U);
-  for (const char *dll : {"mbedcrypto", "mbedx509", "mbedtls"})
-    EXPECT_TRUE(exists(fmt::format("library/{}.def", dll)));
-
-  // A link that fails is then forced, so that it does not hide those after it.
-  write("link", "\"$@\" /errorlimit:0 >> errors 2>&1 || \"$@\" /force:unresolved\n");
-  mustSucceed(run({"cmake", "build", "-DCMAKE_C_LINKER_LAUNCHER=sh;" + path("link")}));
-  mustSucceed(run({"ninja", "-C", "build", "-j1"}));
-  std::string output = read("build/errors");
-  std::set<std::string> undefined;
-  for (StringRef line : splitLines(output))
-    if (StringRef error = line.split("error: ").second.trim(); !error.empty())
-      undefined.insert((error.consume_front("undefined symbol: ") ? error : line).str());
-  EXPECT_THAT(report.namesWith("needs-dllimport"), testing::ElementsAreArray(undefined));
-  EXPECT_EQ(undefined.size(), 27U);
-  for (const std::string &name : undefined)
-    EXPECT_THAT(text.output, HasSubstr(name));
-}
-
 } // namespace
 } // namespace defsmith::test

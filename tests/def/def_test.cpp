@@ -14,6 +14,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsSupersetOf;
 using testing::Not;
+using testing::UnorderedElementsAreArray;
 
 constexpr const char *header = R"(
 #ifndef API
@@ -94,21 +95,23 @@ protected:
   }
 };
 
-const Strings wholeKit = {"??_7Shape@kit@@6B@ DATA",
-                          "?area@Shape@kit@@UEAAHXZ",
-                          "?counter@kit@@3HA DATA",
-                          boxOfInt,
-                          "?helper@detail@kit@@YAHXZ",
-                          "?limit@kit@@3HB DATA",
-                          "?open@kit@@YAHH@Z",
-                          "?use@@YAHAEAU?$Box@H@kit@@@Z",
-                          "kit_version"};
+const Strings boxes = {"??_7?$Box@D@kit@@6B@ DATA", "??_7?$Box@F@kit@@6B@ DATA",
+                       "??_7?$Box@H@kit@@6B@ DATA", boxOfChar,
+                       "?get@?$Box@F@kit@@QEAAFXZ", boxOfInt,
+                       "?tag@?$Box@D@kit@@UEAAHXZ", "?tag@?$Box@F@kit@@UEAAHXZ",
+                       "?tag@?$Box@H@kit@@UEAAHXZ"};
+
+const Strings wholeKit =
+    boxes + Strings{"??_7Shape@kit@@6B@ DATA",      "?area@Shape@kit@@UEAAHXZ",
+                    "?counter@kit@@3HA DATA",       "?helper@detail@kit@@YAHXZ",
+                    "?limit@kit@@3HB DATA",         "?open@kit@@YAHH@Z",
+                    "?use@@YAHAEAU?$Box@H@kit@@@Z", "kit_version"};
 
 TEST_F(Def, AllListsWhatAConsumerCouldNeedAndTheProgramRuns) {
   buildKit();
   buildProgram();
   ASSERT_TRUE(exitsWith(0, def({"--all", "--name", "kit.dll"})));
-  EXPECT_EQ(entriesOf(read("kit.def")), wholeKit);
+  EXPECT_THAT(entriesOf(read("kit.def")), UnorderedElementsAreArray(wholeKit));
   EXPECT_THAT(read("kit.def"), testing::StartsWith("LIBRARY kit.dll\nEXPORTS\n"));
   mustSucceed(linkDll("kit.dll", {"/def:kit.def", "lib/kit.obj", "lib/user.obj"}));
   mustSucceed(linkProgram("app.exe", {"app.obj", "kit.lib"}));
@@ -118,15 +121,74 @@ TEST_F(Def, AllListsWhatAConsumerCouldNeedAndTheProgramRuns) {
 TEST_F(Def, FunctionSectionsAndBitcodeGiveTheSameList) {
   for (const Strings &flags : {Strings{"/Gy", "/Gw"}, Strings{"-flto"}}) {
     buildKit(flags);
-    EXPECT_EQ(listed({"--all"}), wholeKit) << flags[0];
+    EXPECT_THAT(listed({"--all"}), UnorderedElementsAreArray(wholeKit)) << flags[0];
   }
+}
+
+TEST_F(Def, AllKeepsExplicitInstantiationsAndNoImplicitOnes) {
+  write("kit.h", R"(
+    template <class T> __declspec(noinline) T twice(T x) { return x + x; }
+    template <class T> struct Box { T get() { return 1; } T more() { return get() + 1; } };
+    template <class T> struct Own { __declspec(noinline) T get() { return *new T(); } };
+    extern template int twice<int>(int);
+    extern template char twice<char>(char);
+    extern template struct Box<int>;
+    int other();)");
+  compile("app.cpp", "#include \"kit.h\"\nextern \"C\" int start() {"
+                     " return twice(10) + twice('\\1') + Box<int>().get() + Box<int>().more(); }");
+  for (const Strings &flags : {Strings{"/Od", "/Z7"}, {"/O2", "/EHsc"}, {"/O2", "-flto"}}) {
+    SCOPED_TRACE(flags[1]);
+    // The object itself uses one instance of twice, and one member of Box.
+    compile("lib/kit.cpp", R"(#include "kit.h"
+      template int twice<int>(int);
+      template char twice<char>(char);
+      template struct Box<int>;
+      void *operator new(size_t) { static int memory; return &memory; }
+      int other() { return twice(Own<int>().get()); })",
+            flags + Strings{"/I."});
+    ASSERT_TRUE(exitsWith(0, def({"--all"})));
+    EXPECT_THAT(read("kit.def"), Not(HasSubstr("Own")));
+    mustSucceed(linkDll("kit.dll", {"/def:kit.def", "lib/kit.obj"}));
+    ASSERT_TRUE(exitsWith(0, linkProgram("app.exe", {"app.obj", "kit.lib"})));
+    EXPECT_TRUE(exitsWith(20 + 2 + 1 + 2, runWindows({"app.exe"})));
+  }
+}
+
+TEST_F(Def, AFileThatCannotBeReadCostsNoEntryAndFailsTheRun) {
+  compile("lib/a.cpp", "int a() { return 1; } int c() { return 3; }");
+  compile("lib/b.cpp", "int b() { return 2; }");
+  compile("uses/a.cpp", "int a(); int first() { return a(); }");
+  compile("uses/c.cpp", "int c(); int second() { return c(); }");
+  const std::string list = "EXPORTS\n    ?a@@YAHXZ\n    ?b@@YAHXZ @2\n    ?c@@YAHXZ\n";
+  for (const char *object : {"lib/b.obj", "uses/c.obj"}) {
+    std::string bytes = read(object);
+    write("kit.def", list);
+    write(object, "");
+    EXPECT_TRUE(exitsWith(1, def({"--consumer", "uses"}))) << object;
+    EXPECT_EQ(read("kit.def"), list);
+    write(object, bytes);
+  }
+
+  write("link.rsp", "/DLL /OUT:kit.dll lib/a.obj parts.lib");
+  EXPECT_TRUE(
+      exitsWith(1, defsmith({"def", "--all", "--library", "@link.rsp", "--def", "kit.def"})));
+  EXPECT_EQ(read("kit.def"), list);
+
+  // An object for Linux was never meant for this link.
+  compile("lib/b.cpp", "");
+  mustSucceed(
+      run({llvmTool("clang"), "--target=x86_64-linux-gnu", "-c", "lib/a.cpp", "-olib/a.o"}));
+  EXPECT_TRUE(exitsWith(0, def({"--all"})));
+  EXPECT_THAT(read("kit.def"), Not(HasSubstr("?b@")));
 }
 
 TEST_F(Def, Arm64ECNamesLoseTheirMark) {
   machine = Machine::Arm64EC;
   buildKit();
   // Clang puts every ARM64EC function in a COMDAT that allows duplicates, so all are kept.
-  EXPECT_THAT(listed({"--all"}), IsSupersetOf(wholeKit));
+  Strings withoutTables = wholeKit;
+  std::erase_if(withoutTables, [](StringRef entry) { return entry.starts_with("??_7?$"); });
+  EXPECT_THAT(listed({"--all"}), IsSupersetOf(withoutTables));
   EXPECT_THAT(listed({"--all"}), Not(Contains(HasSubstr("$$h"))));
   EXPECT_THAT(listed({"--all"}), Not(Contains(HasSubstr("thunk"))));
   EXPECT_EQ(ruleOf("kit::twice"), "weak");
@@ -135,7 +197,7 @@ TEST_F(Def, Arm64ECNamesLoseTheirMark) {
 TEST_F(Def, KeepInlineAddsCopiesButNothingUseless) {
   buildKit();
   Strings entries = listed({"--all", "--keep-inline"});
-  EXPECT_THAT(entries, IsSupersetOf(wholeKit + Strings{"?twice@kit@@YAHH@Z", boxOfChar}));
+  EXPECT_THAT(entries, IsSupersetOf(wholeKit + Strings{"?twice@kit@@YAHH@Z"}));
   for (const char *useless : {"??_C@", "__real@", "??3@", "perThread", "DllMain"})
     EXPECT_THAT(entries, Not(Contains(HasSubstr(useless))));
 }
@@ -148,7 +210,7 @@ TEST_F(Def, SourcesAddUpAndPatternsNarrowThem) {
   EXPECT_THAT(listed({"--consumer", "app.obj", "--log", "link.log"}),
               ElementsAre(boxOfChar, "kit_version"));
   EXPECT_THAT(listed({"--all", "--consumer", "app.obj", "--include", "kit::Box<*>::*", "kit_*"}),
-              ElementsAre(boxOfChar, boxOfInt, "kit_version"));
+              UnorderedElementsAreArray(boxes + Strings{"kit_version"}));
   EXPECT_THAT(listed({"--all", "--include", "kit::*e*", "--exclude", "*::detail::*", "--exclude",
                       "kit::Shape::*", "--exclude", "*<*"}),
               ElementsAre("?counter@kit@@3HA DATA", "?open@kit@@YAHH@Z"));
@@ -203,8 +265,9 @@ TEST_F(Def, WhyNamesTheRule) {
   EXPECT_EQ(ruleOf("kit::open"), "strong");
   EXPECT_EQ(ruleOf("??_7Shape@kit@@6B@", {"--all"}), "vftable");
   EXPECT_EQ(ruleOf(boxOfInt, {"--all"}), "asked-for");
-  EXPECT_EQ(ruleOf(boxOfChar, {"--all"}), "inline-copy");
-  EXPECT_EQ(ruleOf(boxOfChar, {"--keep-inline"}), "keep-inline");
+  EXPECT_EQ(ruleOf(boxOfChar, {"--all"}), "instantiation");
+  EXPECT_EQ(ruleOf("kit::twice", {"--all"}), "inline-copy");
+  EXPECT_EQ(ruleOf("kit::twice", {"--keep-inline"}), "keep-inline");
   EXPECT_EQ(ruleOf("kit::perThread"), "not-exportable");
   EXPECT_EQ(ruleOf("DllMain"), "never-useful");
   EXPECT_EQ(ruleOf("??3@YAXPEAX@Z"), "runtime");
@@ -389,7 +452,7 @@ TEST_F(Def, WholeProgramObjectsNeverGiveAShortList) {
   archive("all.lib", {"lib/kit.obj", "lib/user.obj"});
   disguiseAsWholeProgram("all.lib", "lib/kit.obj");
   JsonReport report(*this, {"def", "--all", "--library", "all.lib", "--def", "all.def"});
-  EXPECT_THAT(entriesOf(read("all.def")), IsSupersetOf(wholeKit + Strings{boxOfChar}));
+  EXPECT_THAT(entriesOf(read("all.def")), IsSupersetOf(wholeKit));
   EXPECT_THAT(report.values("findings", "message"),
               Contains(HasSubstr("listed as functions: kit_version")));
 

@@ -9,7 +9,7 @@ namespace defsmith::fuzz {
 
 void objects(StringRef bytes) {
   Expected<ObjectHeader> header = readObjectHeader(bytes);
-  Expected<Object> object = readObject(bytes);
+  Expected<Object> object = readObject(bytes, {.uses = true});
   bool hasHeader = succeeded(header);
   if (!succeeded(object))
     return;

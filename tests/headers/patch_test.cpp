@@ -373,14 +373,16 @@ TEST_F(Patch, APresetSuppliesTheMacroItsHeaderAndTheFlags) {
             "#include \"lib/export.h\"\n\n#ifdef WANTED\nLIB_API int f();\n#endif\n");
 }
 
-TEST_F(Patch, AMacroThatExpandsToNothingStillCountsAndIsPointedOut) {
+TEST_F(Patch, AnEmptyMacroIsDoubtedWhereTheFlagsMayBeAConsumers) {
   std::string head =
       "#ifdef SHARED\n#define API __declspec(dllimport)\n#else\n#define API\n#endif\n";
   write("include/api.h", head + "API int g();\nint f();");
   HeaderPatch patch = valueOf(planPatch(options({}), f + Strings{"?g@@YAHXZ"}));
   EXPECT_EQ(patch.files.at(0).after, head + "API int g();\nAPI int f();");
   EXPECT_THAT(patch.newErrors, IsEmpty());
-  EXPECT_THAT(patch.notes, ElementsAre(HasSubstr("API is neither")));
+  ASSERT_EQ(patch.doubts.size(), 1U);
+  EXPECT_THAT(patch.doubts[0].message, HasSubstr("API is empty"));
+  EXPECT_FALSE(patch.doubts[0].isCertain);
 }
 
 TEST_F(Patch, KeepsTheEncoding) {

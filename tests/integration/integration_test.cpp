@@ -1,9 +1,7 @@
 // The installed CMake package and Bazel rule, in real builds whose programs then run.
 
-#include "def/lists.h"
 #include "harness/bazel.h"
-
-#include <llvm/Support/FileSystem.h>
+#include "integration/installed.h"
 
 namespace defsmith::test {
 namespace {
@@ -13,48 +11,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 const Strings api = {"?add@kit@@YAHHH@Z", "?base@kit@@3HB DATA", "?triple@kit@@YAHH@Z"};
-
-class Integration : public WorkspaceTest {
-protected:
-  // Installed in one place and used from another, to show that nothing remembers the first.
-  void SetUp() override {
-    mustSucceed(run({CMAKE_PROGRAM, "--install", buildPath(""), "--prefix", path("first")}));
-    ASSERT_FALSE(llvm::sys::fs::rename(path("first"), path("moved prefix")));
-  }
-
-  bool readsHeaders() const { return exists("moved prefix/lib/defsmith/clang/include/stddef.h"); }
-
-  void copyCMakeProject() const {
-    copyIn(sourcePath("fixtures/integration/source"), "my kit");
-    copyIn(sourcePath("fixtures/integration/cmake"), "my kit");
-  }
-
-  CommandResult configure(const Strings &options) const {
-    return run(Strings{CMAKE_PROGRAM, "-S", "my kit", "-B", "my build",
-                       "-DCMAKE_PREFIX_PATH=" + path("moved prefix"),
-                       "-DCMAKE_TOOLCHAIN_FILE=toolchain.cmake",
-                       "-DCMAKE_CXX_COMPILER=" + llvmTool("clang-cl"),
-                       "-DCMAKE_CXX_COMPILER_TARGET=" + targetTriple(machine).str(),
-                       "-DCMAKE_LINKER=" + llvmTool("lld-link"),
-                       "-DCMAKE_AR=" + llvmTool("llvm-lib"),
-                       "-DCMAKE_RC_COMPILER=" + llvmTool("llvm-rc")} +
-               options);
-  }
-
-  std::string build(const Strings &options = {}) const {
-    return mustSucceed(run(Strings{CMAKE_PROGRAM, "--build", "my build"} + options)).output;
-  }
-
-  Strings exportsOf(const std::string &dll) const {
-    Strings names;
-    std::string listing =
-        mustSucceed(run({llvmTool("llvm-readobj"), "--coff-exports", dll})).output;
-    for (StringRef line : splitLines(listing))
-      if (line = line.trim(); line.consume_front("Name: "))
-        names.push_back(line.str());
-    return names;
-  }
-};
 
 TEST_F(Integration, CMakeBuildsADllWhoseConsumerRunsAndThenRelinksNothing) {
   REQUIRE_PROGRAM("ninja");

@@ -154,7 +154,8 @@ void declareFix(Declarer &add) {
           "A build folder, solution, .vcxproj or Bazel workspace; a log; or the files of one "
           "link. By default, the build in this folder or below it")
       ->type_name("");
-  add.flag("--apply", request.applies, "Write the export lists, and wire them into the build");
+  add.flag("--apply", request.applies,
+           "Write the export lists and the marks on variables, and wire them into the build");
   add.values("--property", request.properties, "NAME=VALUE",
              "A property for Visual Studio's projects, as MSBuild's -p gives it")
       ->check([](const std::string &text) {
@@ -187,6 +188,20 @@ void declarePatch(Declarer &add) {
   add.list("An export list to count as exported");
   add.headers();
   add.macro();
+  HeaderOptions &headers = request.project.headers;
+  add.command
+      .add_option_function<std::string>(
+          "--style",
+          [&headers](const std::string &style) {
+            headers.style = style == "class" ? PatchStyle::Class : PatchStyle::Member;
+          },
+          "Mark each member that is needed, or its whole class")
+      ->type_name("member|class")
+      ->check(CLI::IsMember({"member", "class"}).description(""));
+  add.value("--export-header", headers.exportHeader, "FILE",
+            "Write a header that defines the export macro");
+  add.value("--export-define", headers.exportDefine, "NAME",
+            "For that header: the define that only the library's build has");
   add.flag("--apply", request.applies, "Edit the headers, instead of printing a diff");
   add.dryRun(request.isDryRun);
 }

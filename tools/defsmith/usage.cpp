@@ -41,7 +41,10 @@ Error check(const FixRequest &request, const ReportOptions & /*options*/) {
   if (!request.namesOneDll()) {
     if (project.bazel.relinks || !request.relink.outFolder.empty())
       return fail("--bazel and --out are for one DLL: name it with --library");
-    return checkHeaderOptions(project.headers);
+    // A build has its own headers, for whose variables the macro is.
+    HeaderOptions headers = project.headers;
+    headers.macro.clear();
+    return checkHeaderOptions(headers);
   }
   if (!request.properties.empty())
     return fail("--property is for a solution or a .vcxproj: give that as PATH");

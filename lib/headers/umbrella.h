@@ -1,0 +1,16 @@
+// An umbrella header, such as yaml-cpp's yaml.h, declares nothing itself. It stands for the headers
+// of its library that it includes.
+
+#pragma once
+
+#include "headers/survey.h"
+
+namespace defsmith::headers {
+
+/// Adds those headers to the survey's, for each umbrella that was named.
+Error addHeadersUnderUmbrellas(Survey &survey);
+
+/// See ParsedHeaders::headersLeftOut.
+std::set<std::string> findHeadersLeftOut(const Survey &survey);
+
+} // namespace defsmith::headers
