@@ -30,6 +30,7 @@ install(FILES
     "${PROJECT_BINARY_DIR}/package/defsmithConfig.cmake"
     "${PROJECT_BINARY_DIR}/package/defsmithConfigVersion.cmake"
     cmake/package/defsmithConsumers.cmake
+    cmake/package/defsmithExportAll.cmake
     cmake/package/defsmithFlags.cmake
     cmake/package/defsmithFunctions.cmake
     cmake/package/ExportAllSymbols.cmake

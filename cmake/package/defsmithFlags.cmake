@@ -50,6 +50,7 @@ function(_defsmith_write_flags target folder)
   set(symbol "$<TARGET_PROPERTY:${target},DEFINE_SYMBOL>")
   list(APPEND own "-D$<IF:$<BOOL:${symbol}>,${symbol},$<MAKE_C_IDENTIFIER:${target}_EXPORTS>>")
   list(APPEND own "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
+  list(APPEND own "SHELL:$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},COMPILE_FLAGS>>")
   # A header may rely on the precompiled ones, which CMake includes ahead of every source.
   set(owner "$<TARGET_PROPERTY:${target},PRECOMPILE_HEADERS_REUSE_FROM>")
   set(values "$<TARGET_PROPERTY:$<IF:$<BOOL:${owner}>,${owner},${target}>,PRECOMPILE_HEADERS>")

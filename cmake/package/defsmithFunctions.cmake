@@ -4,6 +4,7 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.19...3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/defsmithConsumers.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/defsmithExportAll.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/defsmithFlags.cmake")
 
 # Sets `result` to whether `target` is a Windows image with exports.
@@ -55,11 +56,13 @@ endfunction()
 # late.
 function(_defsmith_finish target)
   _defsmith_add_consumers("${target}")
+  set_property(TARGET "${target}" PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS OFF)
   get_target_property(sources "${target}" SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.[dD][eE][fF]$")
   if(sources)
     message(FATAL_ERROR "defsmith_export_symbols: ${target} has ${sources} among its sources, and "
-      "a link takes one .def. Give it as DEF instead; its ordinals, aliases and comments stay.")
+      "a link takes one .def. Give it as DEF instead; its ordinals, aliases and comments stay. "
+      "Under defsmith_export_all_symbols, add it to the sources in the folder that creates ${target}.")
   endif()
 
   # The objects of an object library join the target that links it directly.
@@ -115,9 +118,8 @@ function(defsmith_export_symbols target)
   _defsmith_files(libraries ${arg_LIBRARIES})
   _defsmith_files(headers ${arg_HEADERS})
   _defsmith_files(script ${arg_VERSION_SCRIPT})
-  set_target_properties("${target}" PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS OFF
-    DEFSMITH_LIBRARY_FILES "${libraries}" DEFSMITH_CONSUMERS "${arg_CONSUMERS}"
-    DEFSMITH_DEF_FILE "${list}")
+  set_target_properties("${target}" PROPERTIES DEFSMITH_LIBRARY_FILES "${libraries}"
+    DEFSMITH_CONSUMERS "${arg_CONSUMERS}" DEFSMITH_DEF_FILE "${list}")
   # A deferred call reads its variables when it runs, so the name is written into it now.
   cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
     CALL _defsmith_finish [==[${target}]==])")
@@ -141,7 +143,8 @@ function(defsmith_export_symbols target)
   if(arg_CONSUMERS)
     _defsmith_file_argument("${folder}/consumers.rsp" consumers
       "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},DEFSMITH_CONSUMER_FILES>>")
-    list(APPEND arguments --consumer "${consumers}")
+    list(APPEND arguments --consumer "${consumers}"
+      "$<TARGET_PROPERTY:${target},DEFSMITH_CONSUMER_OPTIONS>")
   endif()
   if(headers)
     _defsmith_file_argument("${folder}/headers.rsp" listed "${headers}")
@@ -164,40 +167,6 @@ function(defsmith_export_symbols target)
   else()
     target_link_options("${target}" PRIVATE "LINKER:/DEF:${list}")
   endif()
-endfunction()
-
-# Gives a list to each DLL of the current folder that has none.
-function(_defsmith_export_folder)
-  get_property(arguments GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS)
-  get_directory_property(targets BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    get_target_property(type "${target}" TYPE)
-    get_target_property(is_asked_for "${target}" WINDOWS_EXPORT_ALL_SYMBOLS)
-    get_target_property(generated "${target}" DEFSMITH_DEF_FILE)
-    get_target_property(own_lists "${target}" SOURCES)
-    list(FILTER own_lists INCLUDE REGEX "\\.[dD][eE][fF]$")
-    if((type STREQUAL "SHARED_LIBRARY" OR is_asked_for) AND NOT generated AND NOT own_lists)
-      defsmith_export_symbols("${target}" ${arguments})
-    endif()
-  endforeach()
-endfunction()
-
-# Only the folder that creates a target can add a step to its link, so each folder must end with a
-# call. CMake has no hook for the start of a folder, but it sets the watched variable there.
-function(_defsmith_enter_folder variable access folder)
-  if(access STREQUAL "MODIFIED_ACCESS" AND folder STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-    get_directory_property(is_entered DEFSMITH_IS_ENTERED)
-    if(NOT is_entered)
-      set_directory_properties(PROPERTIES DEFSMITH_IS_ENTERED TRUE)
-      cmake_language(DEFER CALL _defsmith_export_folder)
-    endif()
-  endif()
-endfunction()
-
-function(defsmith_export_all_symbols)
-  set_property(GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS "${ARGN}")
-  _defsmith_enter_folder("" MODIFIED_ACCESS "${CMAKE_CURRENT_SOURCE_DIR}")
-  variable_watch(CMAKE_CURRENT_LIST_DIR _defsmith_enter_folder)
 endfunction()
 
 function(defsmith_add_audit target)

@@ -130,6 +130,8 @@ Expected<ProjectResult> relink(const RelinkRequest &request);
 struct DefRequest {
   ProjectRequest project;
   SelectionOptions selection;
+  /// A consumer's need that no entry can meet is left to that consumer's link.
+  bool allowsUnmet = false;
   bool isDryRun = false;
 };
 

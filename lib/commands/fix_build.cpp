@@ -39,8 +39,8 @@ Error planMarks(FixResult &result) {
   const VariableMarks &marks = result.build->marks;
   if (marks.patch.canBeApplied())
     result.plan.headerPatch = marks.patch;
-  for (const auto &[dll, define, objects] : marks.defines)
-    TRY(planWiring(wiringOfDefine(result.project.modules[dll], define, objects), result.plan));
+  for (const auto &[dll, define, targets] : marks.defines)
+    TRY(planWiring(wiringOfDefine(result.project.modules[dll], define, targets), result.plan));
   return Error::success();
 }
 
@@ -58,15 +58,17 @@ Error regenerateBuilds(const Project &project) {
 Expected<std::map<VariableKey, bool>> verifyMarks(const FixResult &result, const Project &edited,
                                                   Diagnostics &diagnostics) {
   const VariableMarks &marks = result.build->marks;
-  std::map<std::string, Compilation> compilations;
+  std::vector<Compilation> compilations;
   if (!marks.defines.empty()) {
     TRY_SET(compilations, readCompilations(edited));
   }
   std::set<size_t> unwired;
-  for (const auto &[dll, define, objects] : marks.defines)
-    for (const std::string &object : objects)
-      if (!compilations[object].hasDefine(define) && unwired.insert(dll).second)
-        diagnostics.add({FindingId::Unpatched, {Msg::DefineIsNotWired, shortPath(object), define}});
+  for (const auto &[dll, define, targets] : marks.defines)
+    for (const Compilation &compilation : compilations)
+      if (std::string target = compilation.cmakeTarget(); targets.contains(target) &&
+                                                          !compilation.defines().contains(define) &&
+                                                          unwired.insert(dll).second)
+        diagnostics.add({FindingId::Unpatched, {Msg::DefineIsNotWired, target, define}});
 
   std::map<VariableKey, bool> marked;
   for (const auto &[key, isExported] : marks.variables)

@@ -84,41 +84,73 @@ Error checkMarksTakeEffect(const HeaderPatch &patch, const SymbolsByName &symbol
   return Error::success();
 }
 
-/// The sources behind the objects that use or define some symbols.
-struct Sources {
-  std::vector<UsingSource> found;
-  /// The consumer's objects whose sources were not, with the names that each uses.
-  std::map<ObjectRef, std::vector<std::string>> unfound;
-};
+/// For each object, the wanted names that it uses or defines.
+using NamesByObject = std::map<ObjectRef, std::set<std::string>>;
 
-Sources findSources(const SymbolsByName &symbols) {
-  std::vector<std::pair<ObjectRef, UsingSource>> uses;
-  for (const auto &[name, symbol] : symbols) {
+// A mark may break a source whose object needs none of the names, so every one is here.
+NamesByObject usesOf(const SymbolsByName &symbols, const Module &consumer) {
+  NamesByObject uses;
+  ObjectSet objects(consumer);
+  for (ObjectId id : objects.all())
+    uses[objects.refOf(id)];
+  for (const auto &[name, symbol] : symbols)
     for (const Reference &reference : symbol->need.references)
       if (!reference.isHeader && !reference.isLog)
-        uses.push_back({reference.from, {.name = name}});
-    if (symbol->needsEntry)
-      uses.push_back({symbol->definition->object, {.name = name, .isDefiner = true}});
-  }
-  auto objects = llvm::make_first_range(uses);
-  auto byObject = guessSourcesOf({objects.begin(), objects.end()});
-  Sources sources;
-  for (const auto &[object, use] : uses) {
-    for (const std::string &path : byObject[object])
-      sources.found.push_back({use.name, path, use.isDefiner});
-    if (byObject[object].empty() && !use.isDefiner)
-      sources.unfound[object].push_back(use.name);
-  }
-  return sources;
+        uses[reference.from].insert(name);
+  return uses;
 }
 
-void noteUnfoundSources(const Sources &sources, const HeaderPatch &patch,
+Expected<llvm::StringSet<>> namesOf(const Module &dll) {
+  ObjectSet objects(dll);
+  std::vector<ObjectId> ids = objects.all();
+  std::vector<std::vector<std::string>> byObject(ids.size());
+  TRY(objects.forEachObject(ids, {.internal = false}, [&](size_t position, const Object &object) {
+    for (const Definition &definition : object.definitions)
+      byObject[position].push_back(definition.name.str());
+    for (StringRef name : object.references)
+      byObject[position].push_back(name.str());
+  }));
+  llvm::StringSet<> names;
+  for (const std::vector<std::string> &some : byObject)
+    names.insert(some.begin(), some.end());
+  return names;
+}
+
+// Takes the objects whose sources it finds out of `uses`.
+Expected<PatchContext> contextOf(const SymbolsByName &symbols, const Module &dll,
+                                 NamesByObject &uses) {
+  PatchContext context;
+  NamesByObject definitions;
+  for (const auto &[name, symbol] : symbols) {
+    if (symbol->definition)
+      definitions[symbol->definition->object].insert(name);
+    if (!symbol->needsEntry)
+      context.exported.insert(name);
+  }
+  std::set<ObjectRef> objects;
+  for (const NamesByObject *some : {&uses, &definitions})
+    for (const ObjectRef &object : llvm::make_first_range(*some))
+      objects.insert(object);
+  for (const auto &[object, paths] : guessSourcesOf(objects)) {
+    bool isDefiner = definitions.contains(object);
+    for (const std::string &path : paths)
+      context.sources.push_back(
+          {realPath(path), (isDefiner ? definitions : uses)[object], isDefiner});
+    if (!paths.empty())
+      uses.erase(object);
+  }
+  if (dll.headers.style == PatchStyle::Class && dll.hasObjects()) {
+    TRY_SET(context.libraryNames, namesOf(dll));
+  }
+  return context;
+}
+
+void noteUnfoundSources(const NamesByObject &uses, const HeaderPatch &patch,
                         Diagnostics &diagnostics) {
+  auto isMarked = [&](StringRef name) { return patch.find(name)->outcome == PatchOutcome::Marked; };
   std::vector<std::string> objects;
-  for (const auto &[object, names] : sources.unfound)
-    if (llvm::any_of(names, [&](StringRef name) {
-          return patch.find(name)->outcome == PatchOutcome::Marked;
-        }))
+  for (const auto &[object, names] : uses)
+    if (llvm::any_of(names, isMarked))
       objects.push_back(object.text());
   if (!objects.empty())
     diagnostics.note(Msg::SourcesNotFound, objects);
@@ -145,11 +177,12 @@ Expected<ProjectResult> patch(const PatchRequest &request) {
   for (const Resolution &symbol : result.diagnosis.symbols)
     if (wantsMark(symbol, use.dll))
       symbols[symbol.need.name] = &symbol;
-  Sources sources = findSources(symbols);
+  NamesByObject uses = usesOf(symbols, use.consumer);
+  TRY_SET(PatchContext context, contextOf(symbols, use.dll, uses));
   TRY_SET(result.plan.headerPatch,
-          planPatch(*headers, llvm::to_vector(llvm::make_first_range(symbols)), sources.found));
+          planPatch(*headers, llvm::to_vector(llvm::make_first_range(symbols)), context));
   if (use.dll.headers.compileCommands.empty())
-    noteUnfoundSources(sources, *result.plan.headerPatch, diagnostics);
+    noteUnfoundSources(uses, *result.plan.headerPatch, diagnostics);
   TRY(checkMarksTakeEffect(*result.plan.headerPatch, symbols, use.dll, diagnostics));
   // Without the objects, a mark is planned for every name that the headers declare.
   if (use.dll.hasObjects())

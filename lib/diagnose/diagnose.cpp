@@ -107,12 +107,6 @@ void reportUnreadParts(const ParsedHeaders &headers, Severity severity, Diagnost
                      .message = {Msg::FlagsAreUnknown, std::vector(unknown.begin(), unknown.end())},
                      .file = database,
                      .severity = Severity::Note});
-  std::vector<std::string> leftOut;
-  llvm::append_range(leftOut, llvm::map_range(headers.headersLeftOut, shortPath));
-  if (!leftOut.empty())
-    diagnostics.add({.id = FindingId::HeaderLeftOut,
-                     .message = {Msg::IncludedHeadersLeftOut, leftOut},
-                     .file = leftOut.front()});
 }
 
 } // namespace defsmith

@@ -9,17 +9,19 @@ namespace {
 using Modules = std::set<size_t>;
 
 // A constant with a constructor lies in writable memory too. But `static T *const one = new T` is a
-// singleton, though the pointer is constant.
+// singleton, though the pointer is constant. An array is mangled as a pointer to its elements.
 bool isConstant(StringRef name, Machine machine) {
   std::optional<Shape> shape = isMsvcMangled(name) ? shapeOfName(name, machine) : std::nullopt;
-  ArrayRef<std::string> type = shape ? ArrayRef(shape->before) : ArrayRef<std::string>();
-  auto dropsLast = [&](StringRef token) {
-    bool isLast = !type.empty() && type.back() == token;
-    type = type.drop_back(isLast);
-    return isLast;
-  };
-  bool isConst = dropsLast("const");
-  return dropsLast("&") || (isConst && dropsLast("*")) ? dropsLast("const") : isConst;
+  std::string joined = shape ? llvm::join(shape->before, " ") : "";
+  StringRef type = joined;
+  // A table of strings is seldom declared const, and more seldom changed.
+  if (type.ends_with("const * *"))
+    return true;
+  bool isConst = type.consume_back(" const");
+  if (!type.consume_back(" &") && !(isConst && type.consume_back(" *")))
+    return isConst;
+  // A calling convention ends the type of a function.
+  return type.rtrim(" (").ends_with("const") || type.rsplit(' ').second.starts_with("__");
 }
 
 // The mangled name of the function in which a variable is static; empty for any other variable.
@@ -41,8 +43,9 @@ std::string nameOfVariable(StringRef name, Machine machine) {
 
 // The Windows SDK's headers keep caches and counts that are meant to be one for each module.
 bool isOfSdk(StringRef variable) {
-  return llvm::any_of(std::array{"std::", "winrt::", "winrt_", "ATL::", "Microsoft::WRL::"},
-                      [&](StringRef scope) { return variable.starts_with_insensitive(scope); });
+  return llvm::any_of(
+      std::array{"std::", "winrt::", "winrt_", "WINRT_", "ATL::", "Microsoft::WRL::"},
+      [&](StringRef scope) { return variable.starts_with(scope); });
 }
 
 // Whether some writable data is a variable of the program's own. The compiler's and the runtime's
@@ -56,12 +59,13 @@ bool isState(StringRef name, Machine machine) {
          !isOfSdk(nameOfVariable(name, machine));
 }
 
-Finding findingOnVariable(StringRef name, const std::vector<std::string> &modules, StringRef dll,
-                          Machine machine) {
-  bool isInFunction = !functionOf(name).empty();
+Finding findingOnVariable(StringRef name, SymbolKind kind, const std::vector<std::string> &modules,
+                          StringRef dll, Machine machine) {
+  Msg wording = !functionOf(name).empty()         ? Msg::StaticOfFunctionIsDuplicated
+                : kind == SymbolKind::ThreadLocal ? Msg::ThreadLocalIsDuplicated
+                                                  : Msg::VariableIsDuplicated;
   return {.id = FindingId::DuplicatedState,
-          .message = {isInFunction ? Msg::StaticOfFunctionIsDuplicated : Msg::VariableIsDuplicated,
-                      nameOfVariable(name, machine), modules, dll},
+          .message = {wording, nameOfVariable(name, machine), modules, dll},
           .symbol = name.str()};
 }
 
@@ -158,18 +162,19 @@ private:
   }
 
   void reportInlineData(Diagnostics &diagnostics) const {
-    std::map<StringRef, Modules> holders;
+    std::map<std::pair<StringRef, SymbolKind>, Modules> holders;
     for (size_t index : llvm::make_first_range(neighbours)) {
       const LinkOutcome &outcome = build.links[index].outcome;
-      for (const Hit &data : outcome.inlineData)
-        if (isOwn(outcome.files[data.id.file]))
-          holders[data.name].insert(index);
+      for (const auto &[data, id] : outcome.inlineData)
+        if (isOwn(outcome.files[id.file]))
+          holders[{data.name, data.kind}].insert(index);
     }
-    for (const auto &[name, all] : holders) {
+    for (const auto &[data, all] : holders) {
       Modules sharing = sharingAProcess(all);
       Machine machine = modules[*all.begin()].machine;
-      if (!sharing.empty() && isState(name, machine))
-        diagnostics.add(findingOnVariable(name, namesOf(sharing), lowestOf(sharing).name, machine));
+      if (!sharing.empty() && isState(data.first, machine))
+        diagnostics.add(findingOnVariable(data.first, data.second, namesOf(sharing),
+                                          lowestOf(sharing).name, machine));
     }
   }
 
@@ -210,10 +215,16 @@ Error reportDuplicatedState(const Dependency &use, Diagnostics &diagnostics) {
   TRY_SET(std::vector<Hit> hits, library.search(names));
   keepFirstOfEachName(hits);
   std::string dll = use.dll.name.empty() ? "the DLL" : use.dll.name;
-  for (const Hit &hit : hits)
-    diagnostics.add(
-        findingOnVariable(hit.name, {library.nameOf(hit.id), consumer.nameOf(holders.at(hit.name))},
-                          dll, use.dll.machine));
+  TRY_SET(std::vector<SymbolDefinition> copies, library.locate(hits));
+  for (auto [hit, copy] : llvm::zip(hits, copies)) {
+    ObjectId other = holders.at(hit.name);
+    Finding finding = findingOnVariable(
+        hit.name, copy.kind, {copy.object.text(), consumer.nameOf(other)}, dll, use.dll.machine);
+    // A link need not take an archive's member.
+    finding.isLikely =
+        !library.fileOf(hit.id).isAlwaysLinked() || !consumer.fileOf(other).isAlwaysLinked();
+    diagnostics.add(std::move(finding));
+  }
   return Error::success();
 }
 

@@ -69,11 +69,42 @@ Error addTemplateInstances(const HeaderIndex &index, const Module &dll, Demand &
   return Error::success();
 }
 
+// The included headers, other than those given, that declare something which the library defines.
+Expected<std::set<std::string>> findOtherHeaders(const ParsedHeaders &headers, const Module &dll) {
+  NameSet names;
+  for (const std::string &name : llvm::make_first_range(headers.declaredElsewhere))
+    names.insert(name);
+  std::set<std::string> files;
+  if (names.empty())
+    return files;
+  TRY_SET(std::vector<Hit> hits, ObjectSet(dll).search(names));
+  for (const Hit &hit : hits)
+    files.insert(headers.declaredElsewhere.at(hit.name.str()));
+  return files;
+}
+
+Expected<ParsedHeaders> parseDemand(const Module &dll, HeaderQuery query,
+                                    Diagnostics &diagnostics) {
+  TRY_SET(ParsedHeaders headers, parseHeaders(dll.headers, query));
+  TRY_SET(query.ownFiles, findOtherHeaders(headers, dll));
+  if (query.ownFiles.empty())
+    return headers;
+  if (headers.hasOnlyUmbrellas)
+    return parseHeaders(dll.headers, query);
+  std::vector<std::string> files;
+  llvm::append_range(files, llvm::map_range(query.ownFiles, shortPath));
+  diagnostics.add({.id = FindingId::HeaderLeftOut,
+                   .message = {Msg::IncludedHeadersLeftOut, files},
+                   .file = files.front()});
+  return headers;
+}
+
 } // namespace
 
 Error addHeaderDemand(const Module &dll, Demand &demand, Diagnostics &diagnostics,
                       ArrayRef<std::string> namesToFind) {
-  TRY_SET(demand.headers, parseHeaders(dll.headers, {.names = namesToFind, .readsDemand = true}));
+  TRY_SET(demand.headers,
+          parseDemand(dll, {.names = namesToFind, .readsDemand = true}, diagnostics));
   demand.isFromHeaders = true;
   HeaderIndex index = readHeaderDemand(*demand.headers);
   for (const HeaderSymbol &symbol : index.symbols)

@@ -2,7 +2,6 @@
 
 #include "diagnose/routing.h"
 #include "headers/variables.h"
-#include "support/read_file.h"
 
 #include <llvm/Support/Path.h>
 
@@ -12,23 +11,14 @@ namespace {
 // A folder above the sources may be a home folder.
 constexpr size_t mostFolders = 50000;
 
-/// An object that the build compiles, and what it has to do with the variables.
-struct CompiledObject {
-  const InputFile *file;
-  uint32_t member;
-  const Compilation *compilation;
+/// What an object of some link has to do with the variables.
+struct ObjectUse {
+  ObjectRef ref;
+  size_t source = 0;
   std::set<std::string> defined;
-  /// Those that it needs, or whose name its source has.
-  std::set<std::string> used;
   std::set<std::string> readDirectly;
+  std::set<std::string> imported;
 };
-
-// What a source would write of a name.
-std::string identifierOf(StringRef name, Machine machine) {
-  std::optional<Shape> shape = shapeOfName(name, machine);
-  Tokens identifiers = shape ? identifiersOf(shape->name) : Tokens();
-  return identifiers.empty() ? name.str() : identifiers.back();
-}
 
 // Without what the builds in it generate, which an edit would not outlast.
 std::vector<std::string> projectFilesBelow(StringRef root) {
@@ -49,11 +39,9 @@ public:
         files(objectFilesOf(build)) {}
 
   Expected<VariableMarks> plan(const std::string &macro) {
-    TRY_SET(compilations, readCompilations(build.project));
-    TRY(findUsers());
     VariableRequest request{.macro = macro};
-    for (const CompiledObject &object : objects)
-      request.sources.push_back(*object.compilation);
+    TRY_SET(request.sources, readCompilations(build.project));
+    TRY(findUses(request.sources));
     std::vector<size_t> dlls;
     std::set<std::string> roots;
     for (size_t index : llvm::seq(modules.size())) {
@@ -75,14 +63,8 @@ public:
     for (auto [index, marked] : llvm::zip(dlls, planned.dlls)) {
       for (const auto &[name, isExported] : marked.variables)
         marks.variables[{index, name}] = isExported;
-      for (const auto &[define, sources] : marked.defines) {
-        NeededDefine needed{index, define};
-        for (size_t source : sources)
-          if (!request.sources[source].hasDefine(define))
-            needed.objects.insert(request.sources[source].object);
-        if (!needed.objects.empty())
-          marks.defines.push_back(std::move(needed));
-      }
+      for (const auto &[define, targets] : marked.defines)
+        marks.defines.push_back({index, define, targets});
     }
     return marks;
   }
@@ -103,56 +85,54 @@ private:
     return found;
   }
 
-  Error findUsers() {
-    // By name, what a source would write of it.
-    std::map<std::string, std::string, std::less<>> words;
-    for (const auto &[dll, name] : llvm::make_first_range(variables))
-      words[name] = identifierOf(name, modules[dll].machine);
+  Error findUses(ArrayRef<Compilation> compilations) {
+    std::map<std::string, size_t> byObject;
+    for (auto [source, compilation] : llvm::enumerate(compilations))
+      byObject.try_emplace(compilation.object, source);
     ObjectSet all(files);
     std::vector<ObjectId> ids;
     for (ObjectId id : all.all()) {
       const InputFile &file = all.fileOf(id);
-      auto found = compilations.find(
-          realPath(file.isLooseObject() ? file.path : pathOfMember(file, id.member)));
-      if (found == compilations.end())
+      auto found =
+          byObject.find(realPath(file.isLooseObject() ? file.path : pathOfMember(file, id.member)));
+      if (found == byObject.end())
         continue;
       ids.push_back(id);
-      objects.push_back({&file, id.member, &found->second});
+      uses.push_back({all.refOf(id), found->second});
+      sourcesByFile[file.archive.get()].insert(found->second);
     }
-    TRY(all.forEachObject(ids, {.internal = false}, [&](size_t position, const Object &read) {
-      CompiledObject &object = objects[position];
-      for (const Definition &definition : read.definitions)
-        if (definition.linkage != Linkage::Internal &&
-            words.contains(std::string_view(definition.name)))
-          object.used.insert(*object.defined.emplace(definition.name).first);
-      for (StringRef name : read.references) {
-        bool isDirect = !consumeImportPrefix(name);
-        if (words.contains(std::string_view(name)))
-          (isDirect ? object.readDirectly : object.used).emplace(name);
-      }
-      object.used.insert(object.readDirectly.begin(), object.readDirectly.end());
-      // A constant that holds its address, and that nothing uses, leaves no trace in the object.
-      std::string text = llvm::expectedToOptional(readTextFile(object.compilation->source))
-                             .value_or(Text())
-                             .content;
-      for (const auto &[name, word] : words)
-        if (StringRef(text).contains(word))
-          object.used.insert(name);
-    }));
-    std::erase_if(objects, [](const CompiledObject &object) { return object.used.empty(); });
-    return Error::success();
+    NameSet names;
+    for (const VariableKey &key : llvm::make_first_range(variables))
+      names.insert(key.second);
+    return all.forEachObject(ids, {.internal = false}, [&](size_t position, const Object &object) {
+      ObjectUse &use = uses[position];
+      for (const Definition &definition : object.definitions)
+        if (definition.linkage != Linkage::Internal && names.contains(definition.name))
+          use.defined.emplace(definition.name);
+      for (StringRef name : object.references)
+        if (bool isImported = consumeImportPrefix(name); names.contains(name))
+          (isImported ? use.imported : use.readDirectly).emplace(name);
+    });
   }
 
-  bool isPartOf(const CompiledObject &object, size_t module) const {
-    if (modules[module].kind == ModuleKind::StaticLibrary)
-      return std::ranges::count(modules[module].inputs.files, object.file->archive,
-                                &InputFile::archive) > 0;
+  // Those of its objects, and of all the members of its static libraries.
+  SourceSet sourcesOf(size_t module) const {
+    SourceSet sources;
+    for (const InputFile &file : llvm::concat<const InputFile>(modules[module].inputs.files,
+                                                               build.links[module].outcome.files))
+      if (auto found = sourcesByFile.find(file.archive.get()); found != sourcesByFile.end())
+        sources.insert(found->second.begin(), found->second.end());
+    return sources;
+  }
+
+  // Whether its link takes a definition, or it is a library that has one.
+  bool hasOwnCopy(size_t module, const std::set<ObjectRef> &definers) const {
     const LinkOutcome &outcome = build.links[module].outcome;
-    for (auto [position, file] : llvm::enumerate(outcome.files))
-      if (file.archive == object.file->archive &&
-          outcome.linked.contains({static_cast<uint32_t>(position), object.member}))
-        return true;
-    return false;
+    if (modules[module].kind == ModuleKind::StaticLibrary)
+      return std::ranges::count(definers, modules[module].outputs.image, &ObjectRef::file) > 0;
+    return llvm::any_of(outcome.linked, [&](ObjectId id) {
+      return definers.contains(outcome.objects().refOf(id));
+    });
   }
 
   std::optional<VariablesOfDll::Variable> sourcesOf(const std::string &name,
@@ -160,13 +140,12 @@ private:
     std::optional<size_t> definer;
     SourceSet readers;
     std::set<ObjectRef> unfound = variable.readers;
-    for (auto [position, object] : llvm::enumerate(objects)) {
-      ObjectRef ref = object.file->refOf(object.member);
-      if (object.defined.contains(name) && ref == variable.definer)
-        definer = position;
-      if (object.readDirectly.contains(name) && variable.readers.contains(ref)) {
-        readers.insert(position);
-        unfound.erase(ref);
+    for (const ObjectUse &use : uses) {
+      if (use.defined.contains(name) && use.ref == variable.definer)
+        definer = use.source;
+      if (use.readDirectly.contains(name) && variable.readers.contains(use.ref)) {
+        readers.insert(use.source);
+        unfound.erase(use.ref);
       }
     }
     if (!definer || !unfound.empty())
@@ -180,34 +159,32 @@ private:
     bool isCMakeTarget = target.system == BuildSystem::CMake && !target.label.empty();
     VariablesOfDll dll{.library = isCMakeTarget ? target.label : withExtension(module.name, ""),
                        .machine = module.machine,
-                       .takesDefines = isCMakeTarget,
+                       .isCMakeTarget = isCMakeTarget,
                        .takesIncludes = target.system != BuildSystem::Bazel};
-    SourceSet definers;
-    for (const auto &[key, variable] : variables) {
-      if (auto sources = key.first == index ? sourcesOf(key.second, variable) : std::nullopt) {
-        definers.insert(sources->definer);
+    for (const auto &[key, variable] : variables)
+      if (auto sources = key.first == index ? sourcesOf(key.second, variable) : std::nullopt)
         dll.variables[key.second] = std::move(*sources);
-      }
-    }
     if (dll.variables.empty())
       return dll;
 
     auto hasAny = [&](const std::set<std::string> &names) {
       return llvm::any_of(names, [&](auto &name) { return dll.variables.contains(name); });
     };
-    std::set<size_t> holders;
-    for (const CompiledObject &object : objects)
-      for (size_t other : llvm::seq(modules.size()))
-        if (hasAny(object.defined) && isPartOf(object, other))
-          holders.insert(other);
-    for (auto [position, object] : llvm::enumerate(objects)) {
-      auto isHeld = [&, &object = object](size_t holder) { return isPartOf(object, holder); };
-      if (hasAny(object.used))
-        (definers.contains(position) || isPartOf(object, index) ? dll.inside
-         : llvm::any_of(holders, isHeld)                        ? dll.withOwnCopy
-                                                                : dll.others)
-            .insert(position);
+    std::set<ObjectRef> definers;
+    for (const ObjectUse &use : uses) {
+      if (hasAny(use.defined))
+        definers.insert(use.ref);
+      if (hasAny(use.defined) || hasAny(use.readDirectly) || hasAny(use.imported))
+        dll.users.insert(use.source);
     }
+    dll.inside = sourcesOf(index);
+    for (size_t other : llvm::seq(modules.size())) {
+      if (other != index && hasOwnCopy(other, definers))
+        dll.withOwnCopy.merge(sourcesOf(other));
+      if (llvm::is_contained(build.links[other].providers, index))
+        dll.linkingDll.merge(sourcesOf(other));
+    }
+    std::erase_if(dll.withOwnCopy, [&](size_t source) { return dll.inside.contains(source); });
     return dll;
   }
 
@@ -225,9 +202,8 @@ private:
   const std::vector<Module> &modules;
   const std::map<VariableKey, SharedVariable> &variables;
   std::vector<InputFile> files;
-  std::map<std::string, Compilation> compilations;
-  /// Only those that use a variable. A request's sources are theirs, in this order.
-  std::vector<CompiledObject> objects;
+  std::vector<ObjectUse> uses;
+  std::map<const LoadedArchive *, SourceSet> sourcesByFile;
 };
 
 } // namespace
@@ -238,16 +214,13 @@ Expected<VariableMarks> planVariableMarks(const BuildModel &build,
   return Gatherer(build, variables).plan(macro);
 }
 
-Expected<std::map<std::string, Compilation>> readCompilations(const Project &project) {
-  std::map<std::string, Compilation> byObject;
+Expected<std::vector<Compilation>> readCompilations(const Project &project) {
+  std::vector<Compilation> all;
   for (const CompilationReader &read : project.compilationReaders) {
     TRY_SET(std::vector<Compilation> compilations, read());
-    for (Compilation &compilation : compilations) {
-      std::string object = compilation.object;
-      byObject.try_emplace(std::move(object), std::move(compilation));
-    }
+    std::ranges::move(compilations, std::back_inserter(all));
   }
-  return byObject;
+  return all;
 }
 
 } // namespace defsmith

@@ -21,8 +21,8 @@ struct SharedVariable {
 struct NeededDefine {
   size_t dll = 0;
   std::string name;
-  /// The objects to compile with it.
-  std::set<std::string> objects;
+  /// CMake's targets to compile with it.
+  std::set<std::string> targets;
 };
 
 struct VariableMarks {
@@ -38,7 +38,7 @@ Expected<VariableMarks> planVariableMarks(const BuildModel &build,
                                           const std::map<VariableKey, SharedVariable> &variables,
                                           const std::string &macro);
 
-/// Those of all the project's builds, by their objects.
-Expected<std::map<std::string, Compilation>> readCompilations(const Project &project);
+/// Those of all the project's builds.
+Expected<std::vector<Compilation>> readCompilations(const Project &project);
 
 } // namespace defsmith

@@ -226,15 +226,7 @@ Error findExportList(Module &module, const Build &build, const BuildStep &step, 
 }
 
 std::vector<BuildFileEdit> wiringOfDefine(const Module &dll, const std::string &define,
-                                          const std::set<std::string> &objects) {
-  // Every generator keeps a target's objects below `<target>.dir`.
-  std::set<std::string> targets;
-  for (StringRef object : objects)
-    for (auto part = llvm::sys::path::rbegin(object); part != llvm::sys::path::rend(object); ++part)
-      if (StringRef name = *part; name.consume_back(".dir")) {
-        targets.insert(name.str());
-        break;
-      }
+                                          const std::set<std::string> &targets) {
   return editsOfCMakeExports(dll.target->sourceFolder,
                              [target = dll.target->label, define, targets](StringRef text) {
                                return addDefineToCMakeExports(text, target, define, targets);

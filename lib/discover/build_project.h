@@ -36,8 +36,8 @@ Expected<Project> discoverBuilds(const BuildSources &sources, const BuildChoice 
 /// it into the build.
 Error findExportList(Module &module, const Build &build, const BuildStep &step, Project &project);
 
-/// The edits by which a CMake build compiles `objects` with `define`, while `dll` is a DLL.
+/// The edits by which a CMake build compiles `targets` with `define`, while `dll` is a DLL.
 std::vector<BuildFileEdit> wiringOfDefine(const Module &dll, const std::string &define,
-                                          const std::set<std::string> &objects);
+                                          const std::set<std::string> &targets);
 
 } // namespace defsmith

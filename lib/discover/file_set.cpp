@@ -191,8 +191,10 @@ Error dropOtherFiles(FileSet &set, Diagnostics &diagnostics) {
     if (isNamedLikeAnInput(file.path)) {
       suspects.push_back(fmt::format("{} ({})", file.path, whyNotAnInput(file)));
       set.unreadFiles.push_back(file.path);
-      set.hasDamagedFiles |= file.kind == FileKind::Empty || file.kind == FileKind::Text ||
-                             file.kind == FileKind::Other;
+      bool isOfOtherSystem = (file.kind == FileKind::Elf || file.kind == FileKind::MachO ||
+                              file.kind == FileKind::Archive) &&
+                             !StringRef(file.path).ends_with_insensitive(".obj");
+      set.hasDamagedFiles |= !isOfOtherSystem;
     }
   }
   if (!suspects.empty())

@@ -1,11 +1,12 @@
 #include "headers/check.h"
 
 #include "headers/candidates.h"
+#include "headers/source_text.h"
 #include "support/parallel.h"
 #include "support/path.h"
-#include "support/read_file.h"
 #include "symbol/decoration.h"
 #include "symbol/demangle.h"
+#include "symbol/ownership.h"
 
 namespace defsmith::headers {
 namespace {
@@ -177,6 +178,9 @@ HeaderList findDependents(const Survey &survey, const Marks &marks, const Draft 
     if (symbol.outcome == PatchOutcome::Marked && hasAddress)
       roles[name.word] |= isMsvcMangled(name.mangled) ? InConstant : Mentioned;
   }
+  bool isC = llvm::none_of(marks.wanted, [](auto &name) { return isMsvcMangled(name.mangled); });
+  for (const std::string &word : marks.otherWords)
+    roles[word] |= isC ? Mentioned : InConstant;
   HeaderList round;
   for (const PatchedFile &file : draft.files)
     if (!file.isNew)
@@ -195,41 +199,41 @@ HeaderList findDependents(const Survey &survey, const Marks &marks, const Draft 
 }
 
 std::vector<SourceToCheck> sourcesToCheck(const Survey &survey, const Marks &marks,
-                                          ArrayRef<UsingSource> given) {
-  std::set<std::string> words;
+                                          const PatchContext &context) {
   std::set<std::string> marked;
-  for (auto [name, symbol] : llvm::zip(marks.wanted, marks.symbols)) {
-    if (symbol.outcome == PatchOutcome::Marked) {
-      words.insert(name.word);
-      marked.insert(name.mangled);
-    }
-  }
-  std::vector<std::string> listed;
-  if (survey.flags.database && !marked.empty())
-    listed = survey.flags.database->sources();
+  for (const PatchedSymbol &symbol : marks.symbols)
+    if (symbol.outcome == PatchOutcome::Marked)
+      marked.insert(symbol.name);
+  if (marked.empty())
+    return {};
+  std::set<std::string> words = marks.words();
   std::map<std::string, SourceToCheck> byPath;
-  for (const UsingSource &source : given) {
-    if (!marked.contains(source.name))
+  for (const UsingSource &source : context.sources) {
+    if (llvm::none_of(source.names, [&](auto &name) { return marked.contains(name); }) &&
+        !mentionsAny(readSourceText(source.path), words))
       continue;
-    SourceToCheck &entry = byPath[realPath(source.path)];
-    entry.path = realPath(source.path);
-    entry.attribute = source.isDefiner || !entry.defined.empty() ? "dllexport" : "dllimport";
-    if (source.isDefiner)
-      entry.defined.insert(source.name);
+    SourceToCheck &entry =
+        byPath.try_emplace(source.path, SourceToCheck{source.path, "dllimport"}).first->second;
+    if (!source.isDefiner)
+      continue;
+    entry.attribute = "dllexport";
+    for (const std::string &name : source.names)
+      if (marked.contains(name) && !context.exported.contains(name))
+        entry.defined.insert(name);
   }
+  // What the objects show comes first, in case there are too many.
   std::vector<SourceToCheck> sources;
   llvm::append_range(sources, llvm::make_second_range(byPath));
-  for (const std::string &path : listed) {
-    std::string text = llvm::expectedToOptional(readTextFile(path)).value_or(Text()).content;
-    if (!byPath.contains(path) &&
-        llvm::any_of(words, [&](StringRef word) { return StringRef(text).contains(word); }))
-      sources.push_back({path});
-  }
+  if (survey.flags.database)
+    for (const std::string &path : survey.flags.database->sources())
+      if (!byPath.contains(path) && mentionsAny(readSourceText(path), words))
+        sources.push_back({path});
   return sources;
 }
 
 PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Marks &marks,
-                      const Draft &draft, ArrayRef<SourceToCheck> sources) {
+                      const Draft &draft, ArrayRef<SourceToCheck> sources,
+                      const PatchContext &context) {
   PatchCheck outcome;
   std::vector<const Unit *> units = unitsThatRead(survey, draft);
   if (units.empty())
@@ -266,6 +270,9 @@ PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Ma
         requestFor(source, survey, marks, draft,
                    linkageOf(macros, draft, !StringRef(source.path).ends_with(".c"))));
 
+  for (UnitRequest &request : requests)
+    request.findsClassNeeds = context.libraryNames && !marks.optionalClasses.empty();
+
   std::vector<PatchedUnit> results(requests.size());
   runInParallel(requests.size(), "Checking the patch", [&](size_t index) {
     results[index] = parsePatched(survey.set, requests[index], draft);
@@ -273,6 +280,13 @@ PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Ma
   for (auto [original, result] : llvm::zip(originals, results))
     if (result.unit.errors.empty())
       result.newErrors = ignoredMarks(*original, result.unit, marks);
+  for (PatchedUnit &result : results)
+    for (const auto &[owner, name] : result.unit.classNeeds)
+      if (llvm::is_contained(llvm::make_second_range(marks.optionalClasses), owner) &&
+          !context.libraryNames->contains(name) &&
+          !isRuntimeName(name, survey.flags.options.machine))
+        result.newErrors.push_back(
+            fmt::format("{} would need {}, which the library lacks", owner, demangle(name)));
   for (auto [source, result] : llvm::zip(sources, llvm::drop_begin(results, originals.size()))) {
     if (!result.newErrors.empty())
       outcome.brokenSources.insert(source.path);

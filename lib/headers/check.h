@@ -22,15 +22,16 @@ struct SourceToCheck {
   std::string path;
   /// What the export macro is forced to be; empty to leave that to the source's own flags.
   StringRef attribute;
-  /// The marked names that it defines.
+  /// The marked names that it defines, and that only their marks would export.
   std::set<std::string> defined;
 };
 
 std::vector<SourceToCheck> sourcesToCheck(const Survey &survey, const Marks &marks,
-                                          ArrayRef<UsingSource> given);
+                                          const PatchContext &context);
 
 struct PatchCheck {
-  /// A mark that Clang ignores, or that changes a name, counts as one.
+  /// A mark that Clang ignores, or that changes a name, counts as one. So does an exported class
+  /// whose inline code needs what the library lacks.
   std::vector<std::string> newErrors;
   std::set<std::string> brokenSources;
   std::vector<PatchDoubt> doubts;
@@ -39,7 +40,8 @@ struct PatchCheck {
 };
 
 PatchCheck checkPatch(const Survey &survey, const ExportMacros &macros, const Marks &marks,
-                      const Draft &draft, ArrayRef<SourceToCheck> sources);
+                      const Draft &draft, ArrayRef<SourceToCheck> sources,
+                      const PatchContext &context);
 
 /// The headers that can take the address of something marked where it must be a constant, which
 /// the address of an import is not.

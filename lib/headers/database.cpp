@@ -74,6 +74,8 @@ CompileCommand prepared(CompileCommand command) {
 
 DatabaseEntry entryFrom(const CompileCommand &command) {
   DatabaseEntry entry{.folder = command.Directory, .isClStyle = isClCommand(command.CommandLine)};
+  if (StringRef origin = command.Heuristic; origin.consume_front("inferred from "))
+    entry.lender = realPath(joinPath(command.Directory, origin));
   for (StringRef word : llvm::drop_begin(command.CommandLine)) {
     if (word.consume_front(faultMark))
       entry.fault = word;
@@ -83,6 +85,11 @@ DatabaseEntry entryFrom(const CompileCommand &command) {
       entry.options.push_back(word.str());
   }
   return entry;
+}
+
+bool isOfDll(const CompileCommand &command) {
+  return llvm::any_of(command.CommandLine,
+                      [](StringRef word) { return word.ends_with("_EXPORTS"); });
 }
 
 // The commands for C and C++ in a compile_commands.json. Clang's own search by file finds none
@@ -98,7 +105,10 @@ public:
       if (!path::is_absolute(directory) && path::has_root_path(directory, path::Style::windows))
         words.insert(llvm::find(words, "--"), folderMark.str() + std::exchange(directory, folder));
       directory = joinPath(folder, directory);
-      byFile.try_emplace(realPath(joinPath(directory, command.Filename)), std::move(command));
+      // A source that a build compiles for a static library too is wanted as the DLL has it.
+      CompileCommand &known = byFile[realPath(joinPath(directory, command.Filename))];
+      if (known.CommandLine.empty() || (isOfDll(command) && !isOfDll(known)))
+        known = std::move(command);
     }
   }
 

@@ -19,6 +19,8 @@ struct DatabaseEntry {
   std::string fault;
   /// The folder as the database has it, if that cannot be one of this system.
   std::string foreignFolder;
+  /// The source file whose command a header has borrowed, less the words that look like files.
+  std::string lender;
 };
 
 DatabaseEntry entryOf(const Compilation &compilation);

@@ -310,10 +310,35 @@ bool isGiven(const Walk &walk, const DeclaratorDecl &declaration) {
 
 void noteOtherDeclaration(Walk &walk, const DeclaratorDecl &declaration) {
   SourceFiles &files = walk.tree.files;
-  if (!declaration.isImplicit() && !declaration.isTemplated() &&
+  if (!declaration.isImplicit() && !isPattern(declaration) &&
       !files.manager.isInSystemHeader(declaration.getLocation()) &&
       !isDefinedInHeaders(declaration) && hasSymbol(declaration))
-    walk.unit.otherDeclaringFiles.insert(files.lineOf(declaration.getLocation()).file);
+    walk.unit.declaredElsewhere.try_emplace(objectNames(walk, declaration).front(),
+                                            files.lineOf(declaration.getLocation()).file);
+}
+
+// A DLL has a copy of every inline member of a class that it exports, used or not.
+void recordClassNeeds(Walk &walk, const CXXRecordDecl &record) {
+  auto need = [&](const DeclaratorDecl &declaration) {
+    if (!isPattern(declaration) && hasSymbol(declaration) &&
+        !declaration.hasAttr<DLLImportAttr>() &&
+        !walk.tree.files.manager.isInSystemHeader(declaration.getLocation()))
+      walk.unit.classNeeds.emplace(record.getQualifiedNameAsString(),
+                                   objectNames(walk, declaration).front());
+  };
+  std::vector<const Decl *> roots{&record};
+  for (const CXXMethodDecl *method : record.methods()) {
+    if (method->isImplicit() || method->isDefaulted() || !isDefinedInHeaders(*method))
+      continue;
+    if (method->isDefined())
+      roots.push_back(method);
+    else
+      need(*method);
+  }
+  InlineUses uses = findInlineUses(roots);
+  for (const DeclaratorDecl *used : uses.declarations)
+    if (!isDefinedInHeaders(*used))
+      need(*used);
 }
 
 void recordDemand(Walk &walk) {
@@ -389,6 +414,10 @@ void collectDeclarations(Tree &tree, const UnitRequest &request, Unit &unit) {
   for (const CXXRecordDecl *record : walk.classes)
     if (record->getIdentifier() && isWanted(walk, *record))
       recordTables(walk, *record);
+  for (const CXXRecordDecl *record : walk.classes)
+    if (request.findsClassNeeds && record->hasAttr<DLLExportAttr>() &&
+        !record->isDependentContext())
+      recordClassNeeds(walk, *record);
 }
 
 } // namespace defsmith::headers

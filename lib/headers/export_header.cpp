@@ -8,9 +8,10 @@ std::string openingOf(const ExportHeader &header) {
 }
 
 std::string textOf(const ExportHeader &header) {
-  // GCC exports all of a DLL by itself, and stops doing so at the first dllexport.
-  constexpr const char *switchedOff = R"(/* Define {0} where the library is static. */
-#if !defined(_WIN32) || defined({0}) || (defined(__GNUC__) && !defined(__clang__)))";
+  // MinGW's linkers export all of a DLL by themselves, and stop doing so at the first dllexport.
+  constexpr const char *switchedOff =
+      R"(/* Define {0} where the library is static. __WINNT__ means MinGW. */
+#if !defined(_WIN32) || defined(__WINNT__) || defined({0}))";
   constexpr const char *switchedOn =
       R"(/* defsmith-exports.cmake defines {0} where the library is a DLL. A program
    that is built without the library's CMake target must define it too. */

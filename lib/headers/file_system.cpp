@@ -36,9 +36,9 @@ private:
 
 class SourceFileSystem : public vfs::ProxyFileSystem {
 public:
-  SourceFileSystem(std::map<std::string, std::string> replacements, bool isDoubleByte)
+  SourceFileSystem(std::map<std::string, std::string> replacements, Charset charset)
       : ProxyFileSystem(vfs::createPhysicalFileSystem()), replacements(std::move(replacements)),
-        isDoubleByte(isDoubleByte) {}
+        charset(charset) {}
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine &path) override {
     const Content *content = contentOf(path);
@@ -72,7 +72,7 @@ private:
       status = vfs::Status(real, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0,
                            llvm::sys::fs::file_type::regular_file, llvm::sys::fs::all_read);
     return &(contents[real] = {vfs::Status::copyWithNewSize(*status, text->size()),
-                               withoutFalseBackslashes(std::move(*text), isDoubleByte)});
+                               withoutFalseBackslashes(std::move(*text), charset)});
   }
 
   // Most paths that Clang tries are absent, and are not worth resolving.
@@ -92,14 +92,14 @@ private:
   }
 
   std::map<std::string, std::string> replacements;
-  bool isDoubleByte;
+  Charset charset;
   /// By real path.
   std::map<std::string, Content> contents;
 };
 
 } // namespace
 
-std::string withoutFalseBackslashes(std::string text, bool isDoubleByte) {
+std::string withoutFalseBackslashes(std::string text, Charset charset) {
   // It is an error outside a comment or a literal, so no name changes unnoticed.
   constexpr char filler = '`';
   if (llvm::json::isUTF8(text))
@@ -107,23 +107,24 @@ std::string withoutFalseBackslashes(std::string text, bool isDoubleByte) {
   for (size_t at = 0; at + 1 < text.size(); ++at) {
     StringRef rest = StringRef(text).drop_front(at + 1);
     if (!llvm::isASCII(text[at]) && rest.consume_front("\\") &&
-        rest.ltrim(" \t\r").starts_with("\n"))
+        rest.ltrim(" \t").find_first_of("\r\n") == 0)
       text[at + 1] = filler;
   }
   // Both bytes go, since Clang takes only UTF-8 in a wide literal.
-  for (size_t at = 0; isDoubleByte && at + 1 < text.size(); ++at) {
+  for (size_t at = 0; charset != Charset::Other && at + 1 < text.size(); ++at) {
     if (llvm::isASCII(text[at]))
       continue;
-    text[at] = filler;
-    if (static_cast<unsigned char>(text[at + 1]) >= '@')
+    auto first = static_cast<unsigned char>(std::exchange(text[at], filler));
+    bool isHalfWidthKana = charset == Charset::ShiftJis && first >= 0xA1 && first <= 0xDF;
+    if (!isHalfWidthKana && static_cast<unsigned char>(text[at + 1]) >= '@')
       text[++at] = filler;
   }
   return text;
 }
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem>
-makeSourceFileSystem(std::map<std::string, std::string> replacements, bool isDoubleByte) {
-  return llvm::makeIntrusiveRefCnt<SourceFileSystem>(std::move(replacements), isDoubleByte);
+makeSourceFileSystem(std::map<std::string, std::string> replacements, Charset charset) {
+  return llvm::makeIntrusiveRefCnt<SourceFileSystem>(std::move(replacements), charset);
 }
 
 } // namespace defsmith::headers

@@ -114,11 +114,16 @@ bool namesCharset(const Flag &flag) {
   return namesSourceCharset(flag) || flag.is({OPT_fexec_charset_EQ, OPT__SLASH_execution_charset});
 }
 
-bool namesDoubleByteSource(const Flag &flag) {
-  return namesSourceCharset(flag) &&
-         llvm::any_of(
-             std::array{"932", "936", "949", "950", "jis", "gb", "big5"},
-             [&](StringRef sign) { return StringRef(flag.value).contains_insensitive(sign); });
+Charset charsetOf(ArrayRef<Flag> flags) {
+  auto names = [&](std::initializer_list<StringRef> signs) {
+    return llvm::any_of(llvm::make_filter_range(flags, namesSourceCharset), [&](const Flag &flag) {
+      return llvm::any_of(
+          signs, [&](StringRef sign) { return StringRef(flag.value).contains_insensitive(sign); });
+    });
+  };
+  return names({"932", "jis"})                        ? Charset::ShiftJis
+         : names({"936", "949", "950", "gb", "big5"}) ? Charset::DoubleByte
+                                                      : Charset::Other;
 }
 
 // What names an input, an output, a precompiled header or the kind of job.
@@ -186,7 +191,7 @@ ParseCommand commandFrom(const FlagSources &sources, const std::optional<Databas
     add({"-I" + absolutePath(folder)});
   add({"-resource-dir=" + sources.resourceFolder, "-w"});
   command.arguments = spell(flags, readsC);
-  command.isDoubleByte = llvm::any_of(flags, namesDoubleByteSource);
+  command.charset = charsetOf(flags);
   return command;
 }
 
@@ -247,10 +252,13 @@ UnappliedFlags findUnappliedFlags(const FlagSources &sources, ArrayRef<std::stri
   UnappliedFlags unapplied{.database = sources.database->path};
   for (const std::string &header : headers) {
     DatabaseEntry entry = sources.database->entryFor(header);
+    if (!entry.lender.empty())
+      entry = sources.database->entryFor(entry.lender);
     if (!entry.foreignFolder.empty())
       unapplied.foreignFolder = entry.foreignFolder;
     for (const Flag &flag : readFlags(entry.options, entry.isClStyle))
-      if (flag.is({OPT_UNKNOWN}))
+      // Clang takes an option of cl.exe's that it does not know for the path of a file.
+      if (flag.is({OPT_UNKNOWN}) || (flag.is({OPT_INPUT}) && flag.value.rfind('/') == 0))
         unapplied.unknown.insert(llvm::join(flag.words, " "));
   }
   return unapplied;

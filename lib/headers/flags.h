@@ -8,14 +8,16 @@
 
 namespace defsmith::headers {
 
+/// What the flags say that the files are in. DoubleByte is GBK, Big5 and the like.
+enum class Charset { Other, ShiftJis, DoubleByte };
+
 struct ParseCommand {
   std::string folder;
   /// The program and its options, without an input file.
   std::vector<std::string> arguments;
   /// Why some of its flags are unknown; empty if none is.
   std::string fault;
-  /// The flags say that the files are in Shift-JIS, GBK or the like.
-  bool isDoubleByte = false;
+  Charset charset = Charset::Other;
 
   auto operator<=>(const ParseCommand &) const = default;
 };

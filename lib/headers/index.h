@@ -86,6 +86,8 @@ struct HeaderQuery {
   std::vector<std::string> otherNames;
   /// Parse every header, with the bodies of its functions, as readHeaderDemand needs.
   bool readsDemand = false;
+  /// Headers of the library's, for which an umbrella stands wherever they lie.
+  std::set<std::string> ownFiles;
 };
 
 namespace headers {
@@ -99,10 +101,12 @@ struct ParsedHeaders {
   size_t headersGiven = 0;
   size_t headersParsed = 0;
   UnappliedFlags unapplied;
-  /// These two come only with the demand. The second has the headers that lie beside or below those
-  /// given, that those include, and that have declarations of their own.
+  /// None of the headers given has declarations of its own.
+  bool hasOnlyUmbrellas = false;
+  /// These two come only with the demand. The second has each name that is declared and not defined
+  /// in an included header that is neither given nor the system's, and that header.
   std::set<UnmangledDeclaration> unmangled;
-  std::set<std::string> headersLeftOut;
+  std::map<std::string, std::string> declaredElsewhere;
 };
 
 Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQuery &query);

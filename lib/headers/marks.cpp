@@ -37,6 +37,7 @@ void addSite(Choice &choice, const Site &site, const Unit &unit) {
     if (at->second->member == site.member)
       return;
   file.sites.emplace(site.offset, &site);
+  choice.marks.otherWords.insert(site.otherNames.begin(), site.otherNames.end());
 }
 
 void removeMacros(Choice &choice, const Owner &owner, ArrayRef<Word> words) {
@@ -72,6 +73,7 @@ void considerClass(Choice &choice, Sightings sightings) {
   addSite(choice, owner->site, *sightings.front().unit);
   removeMacros(choice, *owner, owner->memberSpecifiers);
   choice.classes.insert(key);
+  choice.marks.otherWords.insert(owner->name.substr(owner->name.rfind(':') + 1));
   choice.marks.marksAClass = true;
   if (!declaration.needsClassMark)
     choice.marks.optionalClasses[key] = owner->name;
@@ -155,6 +157,14 @@ PatchedSymbol decideMissing(const Survey &survey, ArrayRef<Lookalike> lookalikes
 }
 
 } // namespace
+
+std::set<std::string> Marks::words() const {
+  std::set<std::string> all = otherWords;
+  for (auto [name, symbol] : llvm::zip(wanted, symbols))
+    if (symbol.outcome == PatchOutcome::Marked)
+      all.insert(name.word);
+  return all;
+}
 
 Marks chooseMarks(const Survey &survey, ArrayRef<WantedName> wanted, const ExportMacros &macros,
                   const MarkRules &rules) {

@@ -25,9 +25,15 @@ struct Marks {
   std::map<std::string, FileMarks> files;
   /// The variables among `symbols` that have the macro or gain it, and the declaration of each.
   std::map<std::string, const Declaration *> variables;
+  /// What else the new marks reach, as a source would write it: the other names of a declaration,
+  /// and the names of classes.
+  std::set<std::string> otherWords;
   bool marksAClass = false;
   /// The classes that gain the macro although marks on their members would do, with their names.
   std::map<ClassKey, std::string> optionalClasses;
+
+  /// A source that the new marks could break has one of these, or gets it from a macro.
+  std::set<std::string> words() const;
 };
 
 struct MarkRules {

@@ -67,6 +67,9 @@ void readCode(Outline &outline, Tokens code) {
       continue;
     Tokens statement = code.slice(start, at - start);
     start = at + 1;
+    outline.hasDeclarations |=
+        (token == ";" || contains(statement, "(")) && !statement.empty() &&
+        !llvm::is_contained({"namespace", "using", "typedef"}, statement.front().text);
     if (depth == 0 || contains(statement, "friend"))
       readNamespaceScope(outline, statement);
     if (token == "{") {
@@ -225,7 +228,6 @@ Outline outlineOf(StringRef text) {
     }
     rest = rest.drop_front(length);
   }
-  outline.hasDeclarations = contains(code, ";") || contains(code, "(");
   readCode(outline, code);
   readConstants(outline, code);
   findConditionals(outline, text, tokens);

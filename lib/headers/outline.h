@@ -69,7 +69,7 @@ struct Outline {
   /// The start of the line before which a new #include belongs.
   size_t includeOffset = 0;
   bool includeFollowsAnother = false;
-  /// Outside its preprocessor lines, it has a statement or the call of a macro.
+  /// Outside its preprocessor lines, it has more than namespaces and aliases.
   bool hasDeclarations = false;
 
   bool has(StringRef word, uint8_t roles) const { return (words.lookup(word).roles & roles) != 0; }

@@ -275,7 +275,7 @@ Unit parseUnit(const HeaderSet &set, const UnitRequest &request) {
   std::map<std::string, std::string> replacements = request.replacements;
   replacements.insert(set.drafts.begin(), set.drafts.end());
   replacements[joinPath(realPath(request.command.folder), mainFileName)] = includes;
-  auto disk = makeSourceFileSystem(std::move(replacements), request.command.isDoubleByte);
+  auto disk = makeSourceFileSystem(std::move(replacements), request.command.charset);
   if (std::error_code error = disk->setCurrentWorkingDirectory(request.command.folder)) {
     parse.unit.errors.push_back({.text = request.command.folder + ": " + error.message()});
     return std::move(parse.unit);

@@ -77,18 +77,28 @@ struct HeaderPatch {
   bool canBeApplied() const { return newErrors.empty() && !files.empty(); }
 };
 
-/// A source file that a mark on `name` could break.
+/// A source file that a mark could break.
 struct UsingSource {
-  std::string name;
   std::string path;
-  /// It is the library's, and defines the name. Otherwise it is a consumer's.
+  /// The wanted names that its object uses or defines.
+  std::set<std::string> names;
+  /// It is the library's, and defines them. Otherwise it is a consumer's.
   bool isDefiner = false;
 };
 
-/// Plans the edits that export `names`, and checks them by parsing the edited headers, `sources`,
-/// and the sources of the compilation database that mention a marked name.
+/// What the objects show, where there are any.
+struct PatchContext {
+  std::vector<UsingSource> sources;
+  /// The wanted names that the library exports already.
+  std::set<std::string> exported;
+  /// All that the library's objects define or need. Absent if it is not known.
+  std::optional<llvm::StringSet<>> libraryNames;
+};
+
+/// Plans the edits that export `names`, and checks them by parsing the edited headers, and the
+/// sources of the context and of the compilation database that use what is marked.
 Expected<HeaderPatch> planPatch(const ParsedHeaders &parsed, ArrayRef<std::string> names,
-                                ArrayRef<UsingSource> sources = {});
+                                const PatchContext &context = {});
 
 struct PatchDiff {
   std::string text;

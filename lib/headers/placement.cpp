@@ -138,6 +138,17 @@ bool sharesItsSpecifiers(const DeclaratorDecl &declaration, const Written &writt
   return false;
 }
 
+// It goes through the whole scope, so it is asked only where there are some.
+std::vector<std::string> otherNamesOf(const DeclaratorDecl &declaration) {
+  std::vector<std::string> names;
+  for (const Decl *each : declaration.getLexicalDeclContext()->decls())
+    if (const auto *other = dyn_cast<DeclaratorDecl>(each);
+        other && other != &declaration && !other->isImplicit() &&
+        other->getInnerLocStart() == declaration.getInnerLocStart())
+      names.push_back(other->getNameAsString());
+  return names;
+}
+
 bool isClassKey(const Token &token) {
   return token == "class" || token == "struct" || token == "union" || token == "__interface";
 }
@@ -235,8 +246,10 @@ Site siteOf(Tree &tree, const DeclaratorDecl &declaration) {
     type = std::clamp(written.indexOf(location).value_or(*name), *start, *name);
   site.offset = written.offsetOf(skipAttributes(written, *start, type));
   site.nameOffset = written.offsetOf(*name);
-  if (sharesItsSpecifiers(declaration, written, *start, *name))
+  if (sharesItsSpecifiers(declaration, written, *start, *name)) {
     site.advice = "The macro also marks the other names in this declaration.";
+    site.otherNames = otherNamesOf(declaration);
+  }
   return site;
 }
 

@@ -173,7 +173,7 @@ Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQ
   auto survey = std::make_shared<Survey>();
   TRY_SET(survey->set, readHeaderSet(options.paths));
   TRY_SET(survey->flags, loadFlagSources(options));
-  TRY(addHeadersUnderUmbrellas(*survey));
+  TRY(addHeadersUnderUmbrellas(*survey, query.ownFiles));
   const HeaderSet &set = survey->set;
 
   std::vector<WantedName> wanted = wantedNames(*survey, query.names);
@@ -196,9 +196,11 @@ Expected<ParsedHeaders> parseHeaders(const HeaderOptions &options, const HeaderQ
   ParsedHeaders parsed{survey, failuresOf(pass), set.all.size(), pass.headersParsed};
   survey->hasFailures = !parsed.failures.empty();
   parsed.unapplied = findUnappliedFlags(survey->flags, pathsOf(pass.tried));
-  parsed.headersLeftOut = findHeadersLeftOut(*survey);
-  for (const Unit &unit : survey->units)
+  parsed.hasOnlyUmbrellas = survey->hasOnlyUmbrellas;
+  for (const Unit &unit : survey->units) {
     parsed.unmangled.insert(unit.unmangled.begin(), unit.unmangled.end());
+    parsed.declaredElsewhere.insert(unit.declaredElsewhere.begin(), unit.declaredElsewhere.end());
+  }
   return parsed;
 }
 

@@ -15,6 +15,8 @@ struct Survey {
   std::map<std::string, const Header *> umbrellas;
   /// The parses of headers that had no errors, or those of source files.
   std::vector<Unit> units;
+  /// None of the headers that were given has declarations of its own.
+  bool hasOnlyUmbrellas = false;
   bool hasFailures = false;
 };
 

@@ -6,19 +6,18 @@ namespace defsmith::headers {
 namespace {
 
 // The library's headers lie beside and below the umbrella, or where it reaches them by a relative
-// path. What it finds elsewhere through an include folder is another library's, unless that is all.
-std::set<std::string> foldersOfLibrary(const Unit &unit, const std::string &umbrella) {
+// path. What it finds elsewhere through an include folder may be another library's.
+std::set<std::string> foldersOfLibrary(const Unit &unit, const std::string &umbrella,
+                                       bool isAllThereIs) {
   std::set<std::string> own;
   std::set<std::string> others;
   for (const Inclusion &inclusion : unit.inclusions.at(umbrella)) {
-    if (unit.systemFiles.contains(inclusion.file))
-      continue;
     if (isWithin(parentOf(umbrella), inclusion.file))
       own.insert(parentOf(umbrella));
-    else
+    else if (!unit.systemFiles.contains(inclusion.file))
       (inclusion.isPortable ? others : own).insert(parentOf(inclusion.file));
   }
-  return own.empty() ? others : own;
+  return own.empty() && isAllThereIs ? others : own;
 }
 
 bool isWithinAny(const std::set<std::string> &folders, StringRef file) {
@@ -27,13 +26,15 @@ bool isWithinAny(const std::set<std::string> &folders, StringRef file) {
 
 } // namespace
 
-Error addHeadersUnderUmbrellas(Survey &survey) {
+Error addHeadersUnderUmbrellas(Survey &survey, const std::set<std::string> &ownFiles) {
   HeaderSet &set = survey.set;
   HeaderList umbrellas;
   for (const std::string &path : set.named)
     if (const Header *header = set.find(path);
         !header->outline.hasDeclarations && !header->outline.includedNames.empty())
       umbrellas.push_back(header);
+  survey.hasOnlyUmbrellas =
+      llvm::none_of(set.all, [](auto *each) { return each->outline.hasDeclarations; });
   std::vector<Unit> units(umbrellas.size());
   // The parse that follows reports any error.
   runInParallel(units.size(), "Following includes", [&](size_t index) {
@@ -46,9 +47,9 @@ Error addHeadersUnderUmbrellas(Survey &survey) {
   for (auto [umbrella, unit] : llvm::zip(umbrellas, units)) {
     if (!unit.inclusions.contains(umbrella->path))
       continue;
-    std::set<std::string> folders = foldersOfLibrary(unit, umbrella->path);
+    std::set<std::string> folders = foldersOfLibrary(unit, umbrella->path, survey.hasOnlyUmbrellas);
     for (const std::string &file : filesReachedFrom(unit, {umbrella->path})) {
-      if (set.find(file) || unit.systemFiles.contains(file) || !isWithinAny(folders, file))
+      if (set.find(file) || !(isWithinAny(folders, file) || ownFiles.contains(file)))
         continue;
       TRY_SET(std::unique_ptr<Header> header, readHeader(file));
       set.add(std::move(header));
@@ -56,18 +57,6 @@ Error addHeadersUnderUmbrellas(Survey &survey) {
     }
   }
   return Error::success();
-}
-
-std::set<std::string> findHeadersLeftOut(const Survey &survey) {
-  std::set<std::string> folders;
-  for (const std::string &path : survey.set.named)
-    folders.insert(parentOf(path));
-  std::set<std::string> files;
-  for (const Unit &unit : survey.units)
-    for (const std::string &file : unit.otherDeclaringFiles)
-      if (isWithinAny(folders, file))
-        files.insert(file);
-  return files;
 }
 
 } // namespace defsmith::headers

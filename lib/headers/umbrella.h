@@ -7,10 +7,8 @@
 
 namespace defsmith::headers {
 
-/// Adds those headers to the survey's, for each umbrella that was named.
-Error addHeadersUnderUmbrellas(Survey &survey);
-
-/// See ParsedHeaders::headersLeftOut.
-std::set<std::string> findHeadersLeftOut(const Survey &survey);
+/// Adds those headers to the survey's, for each umbrella that was named. `ownFiles` are known to be
+/// the library's.
+Error addHeadersUnderUmbrellas(Survey &survey, const std::set<std::string> &ownFiles);
 
 } // namespace defsmith::headers

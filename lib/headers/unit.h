@@ -25,6 +25,8 @@ struct Site {
   std::string member;
   /// The words among which the macro would be, if the declaration had it.
   std::vector<Word> specifiers;
+  /// The other names that it declares, as `b` in `extern int a, b;`. A mark reaches those too.
+  std::vector<std::string> otherNames;
   /// This declaration itself is dllexport or dllimport.
   bool hasAttribute = false;
   /// Marked if the macro can go here; else why not.
@@ -96,6 +98,7 @@ struct UnitRequest {
   llvm::StringSet<> words;
   /// Reads what the headers given declare and what their inline code uses, and nothing else.
   bool readsDemand = false;
+  bool findsClassNeeds = false;
   bool skipsBodies = false;
   /// Text to read instead of a file's own.
   std::map<std::string, std::string> replacements;
@@ -109,10 +112,12 @@ struct Unit {
   std::string source;
   HeaderList headers;
   std::vector<Declaration> declarations;
-  /// These two come only with the demand. The second has the files, neither given nor the system's,
-  /// that declare a function or a variable and do not define it.
+  /// These two come only with the demand. The second has each name that is declared and not defined
+  /// in a file that is neither given nor the system's, and that file.
   std::vector<UnmangledDeclaration> unmangled;
-  std::set<std::string> otherDeclaringFiles;
+  std::map<std::string, std::string> declaredElsewhere;
+  /// Each dllexport class, with a name that its inline members need and that is not defined here.
+  std::set<std::pair<std::string, std::string>> classNeeds;
   std::vector<ParseError> errors;
   /// For each file that was read, what it includes.
   std::map<std::string, std::vector<Inclusion>> inclusions;

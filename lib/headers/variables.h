@@ -23,18 +23,21 @@ struct VariablesOfDll {
   std::string library;
   Machine machine = Machine::Unknown;
   std::map<std::string, Variable> variables;
-  /// The sources that use any of the variables: the DLL's own, those of the modules that have their
-  /// own copy, and all others.
+  /// The sources whose objects define or need any of the variables.
+  SourceSet users;
+  /// The sources of the DLL and of the static libraries in it; those of the other modules that have
+  /// their own copy of a variable; and those of the modules that link the DLL.
   SourceSet inside;
   SourceSet withOwnCopy;
-  SourceSet others;
-  /// defsmith can have the build give a source another define.
-  bool takesDefines = false;
+  SourceSet linkingDll;
+  /// `library` is a target of CMake's, so defsmith can give it and others a define.
+  bool isCMakeTarget = false;
   /// A source may include a header that the build's files do not name.
   bool takesIncludes = true;
 };
 
 struct VariableRequest {
+  /// All those of the build.
   std::vector<Compilation> sources;
   std::vector<VariablesOfDll> dlls;
   /// The project's files. The headers among them may be edited.
@@ -46,8 +49,8 @@ struct VariableRequest {
 struct MarkedDll {
   /// For each variable that is marked, whether its mark exports it.
   std::map<std::string, bool> variables;
-  /// Each define that the marks rely on, with the sources that the build must give it to.
-  std::map<std::string, SourceSet> defines;
+  /// Each define that the marks rely on, with the targets that CMake must give it to.
+  std::map<std::string, std::set<std::string>> defines;
 };
 
 struct VariablePatch {

@@ -40,7 +40,7 @@ TemplateFinder templateFinder(ArrayRef<HeaderTemplate>) {
 }
 
 Expected<HeaderPatch> planPatch(const ParsedHeaders &, ArrayRef<std::string>,
-                                ArrayRef<UsingSource>) {
+                                const PatchContext &) {
   return HeaderPatch();
 }
 

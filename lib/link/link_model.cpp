@@ -196,7 +196,7 @@ private:
     table.addDefinitions(object, id);
     for (const Definition &definition : object.definitions)
       if (definition.isWritable && definition.linkage == Linkage::Inline)
-        inlineData.push_back({definition.name, id});
+        inlineData.emplace_back(definition, id);
     for (StringRef name : llvm::concat<const StringRef>(
              object.references, llvm::to_vector_of<StringRef>(object.directives.includes)))
       if (LinkSymbol &symbol = need(name); !symbol.isDefined())

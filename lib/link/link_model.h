@@ -72,7 +72,7 @@ struct LinkOutcome {
   /// The first /GL object that it takes whose symbols cannot be read.
   std::optional<ObjectId> opaqueObject;
   /// The writable data that its objects define inline. The names last as long as the LinkModel.
-  std::vector<Hit> inlineData;
+  std::vector<std::pair<Definition, ObjectId>> inlineData;
 
   ObjectSet objects() const { return ObjectSet(files); }
 };

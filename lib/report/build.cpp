@@ -246,6 +246,10 @@ private:
         fmt::format("{} that another module {} without dllimport",
                     counted(countOf(byDll), "variable"), result.applied ? "read" : "reads")});
     addRows(group, byDll, 2);
+    for (const PatchedSymbol &patched : marks.patch.symbols)
+      if (patched.hasMark() && !patched.advice.empty())
+        report.notes.push_back(fmt::format("{}:{}: {}", shortPath(patched.place.file),
+                                           patched.place.line, patched.advice));
     if (!result.applied)
       group.advice = fmt::format("{}, which marks {}.", rerun, marksInWords());
     for (ReportedSymbol &symbol : report.symbols) {

@@ -183,14 +183,15 @@ std::string describeChange(const DefResult &result) {
 
 } // namespace
 
-Report reportOn(const DefRequest & /*request*/, const DefResult &result,
-                const ReportOptions &options) {
+Report reportOn(const DefRequest &request, const DefResult &result, const ReportOptions &options) {
   const Module &dll = result.project.dll();
   Report report = startReport(result, options);
   if (report.error)
     return report;
   addRules(result.selection, dll.machine, report);
   excuseUnlistedSymbols(result.selection, report);
+  for (ReportedSymbol &symbol : report.symbols)
+    symbol.needsUserAction &= !request.allowsUnmet || !symbol.resolution.need.isNeededByConsumer();
   reportPatterns(result.selection, report);
   countRules(result.selection, options.isVerbose, report);
   report.summary["entries"] = result.list.entries;

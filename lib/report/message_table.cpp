@@ -788,7 +788,8 @@ constexpr Wording table[] = {
                       "below this folder. -p shows where it is."},
     {DefineIsNotWired,
      "The build does not compile {} with {}, which the marks on the variables need.",
-     "Add that define to the flags of its target."},
+     "If that target is declared below include(defsmith-exports.cmake), move that line to the end. "
+     "Otherwise add the define to the target."},
     {LinksAwaitBuild, "Did not link {}, nor what needs those. The next build compiles them with "
                       "the marks, and links them."},
     {StaticOfFunctionIsDuplicated, oneCopyInEach,
@@ -796,6 +797,8 @@ constexpr Wording table[] = {
     {VariableIsDuplicated, oneCopyInEach,
      "Leave only its declaration in the header, define it in a source file of {2}, and give it the "
      "export macro."},
+    {ThreadLocalIsDuplicated, oneCopyInEach,
+     "Define it in a source file of {2}, and export a function that returns a reference to it."},
     {LibraryIsDuplicated,
      "This is linked into {1}, so each has its own {0}, and sees nothing that another stores "
      "there.",

@@ -4,6 +4,8 @@
 
 #include "support/process.h"
 
+#include <llvm/Support/Path.h>
+
 namespace defsmith {
 
 struct Compilation {
@@ -12,11 +14,23 @@ struct Compilation {
   std::string object;
   Command command;
 
-  bool hasDefine(StringRef define) const {
-    return llvm::any_of(command.arguments, [&](StringRef word) {
-      word = word.split('=').first;
-      return word == define || (word.substr(1).starts_with("D") && word.substr(2) == define);
-    });
+  /// The names that its command defines.
+  std::set<std::string> defines() const {
+    std::set<std::string> names;
+    bool isNext = false;
+    for (StringRef word : command.arguments)
+      if (std::exchange(isNext, word == "-D" || word == "/D") ||
+          (!isNext && (word.consume_front("-D") || word.consume_front("/D"))))
+        names.emplace(word.split('=').first);
+    return names;
+  }
+
+  /// In a build of CMake's, whose every generator keeps a target's objects below `<target>.dir`.
+  std::string cmakeTarget() const {
+    for (auto part = llvm::sys::path::rbegin(object); part != llvm::sys::path::rend(object); ++part)
+      if (StringRef name = *part; name.consume_back(".dir"))
+        return name.str();
+    return "";
   }
 };
 

@@ -86,6 +86,15 @@ TEST_F(State, AnInlineOrATemplatesVariableIsOneOnceItIsDefinedInTheDll) {
   expectOneCopy();
 }
 
+TEST_F(State, AThreadLocalVariableIsToBeReachedThroughAFunction) {
+  write("kit.h", "inline thread_local int count;");
+  compile("kit.cpp", "#include \"kit.h\"\nint first() { return count; }", {"/std:c++17"});
+  compile("app.cpp", "#include \"kit.h\"\nint second() { return count; }", {"/std:c++17"});
+  EXPECT_THAT(JsonReport(*this, {"fix", "--consumer", "app.obj", "--library", "kit.obj"})
+                  .values("findings", "advice"),
+              ElementsAre(HasSubstr("export a function")));
+}
+
 TEST_F(State, AStaticLibrarysIsOneOnceThatIsADll) {
   write("util.cpp", "static const int step = 1; int &counter() { static int n; return n; }\n");
   append("CMakeLists.txt",
@@ -105,9 +114,16 @@ TEST_F(State, ConstantsTheRuntimesAndWhatNoProcessHasTwiceAreLeftOut) {
     inline Text::Text() : size(0) {}
     inline constexpr int table[] = {0, 1};
     inline int size() { static const Text text; static const char *const name = ""; return text.size + *name; }
+    inline int (*pick())() { return size; }
+    inline int more() {
+      static const Text rows[2][2];
+      static int (*const function)() = pick();
+      static const char *names[] = {"", ""};
+      return rows[0][0].size + function() + *names[0];
+    }
     extern "C" inline int *__local_stdio_printf_options() { static int _OptionsStorage; return &_OptionsStorage; }
     namespace std { template <class T> struct numpunct { static inline int id; }; }
-    inline int zero() { return *table + size() + *__local_stdio_printf_options() + std::numpunct<char>::id; })",
+    inline int zero() { return *table + more() + *__local_stdio_printf_options() + std::numpunct<char>::id; })",
                "(&count)[zero()]", "int count;");
   // These two programs and this DLL are never loaded together.
   write("own.cpp",

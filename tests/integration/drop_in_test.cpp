@@ -63,6 +63,44 @@ TEST_F(DropIn, OneCallCoversEveryDllOfAProject) {
   expectRunsWith(needed);
 }
 
+TEST_F(DropIn, SoItDoesUnderCMake4) {
+  REQUIRE_PROGRAM("ninja");
+  REQUIRE_MATERIAL("cmake-4");
+  cmake = material("cmake-4/bin/cmake");
+  writeProject("find_package(defsmith REQUIRED)\ndefsmith_export_all_symbols()");
+  mustSucceed(configure({"-GNinja"}));
+  expectRunsWith(all);
+}
+
+TEST_F(DropIn, ItRespectsWhatATargetHasChosen) {
+  REQUIRE_PROGRAM("ninja");
+  write("my kit/two.cpp",
+        "extern \"C\" { __declspec(dllexport) int a() { return 1; } int b() { return 2; } }");
+  write("my kit/own.def", "EXPORTS\nalias=a @7\n");
+  writeProject(R"(find_package(defsmith REQUIRED)
+    defsmith_export_all_symbols()
+    add_library(off SHARED two.cpp)
+    set_property(TARGET off PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS OFF)
+    add_library(merged SHARED two.cpp own.def)
+    add_library(flagged SHARED two.cpp)
+    target_link_options(flagged PRIVATE "/DEF:${CMAKE_SOURCE_DIR}/own.def")
+    add_executable(host two.cpp)
+    set_property(TARGET host PROPERTY ENABLE_EXPORTS ON)
+    target_link_options(host PRIVATE /entry:a /subsystem:console))");
+  mustSucceed(configure({"-GNinja"}));
+  build();
+  auto namedExportsOf = [&](const std::string &image) {
+    Strings names = exportsOf("my build/" + image);
+    std::erase(names, "");
+    llvm::sort(names);
+    return names;
+  };
+  EXPECT_EQ(namedExportsOf("off.dll"), Strings{"a"});
+  EXPECT_EQ(namedExportsOf("merged.dll"), (Strings{"a", "alias", "b"}));
+  EXPECT_EQ(namedExportsOf("flagged.dll"), (Strings{"a", "alias"}));
+  EXPECT_EQ(namedExportsOf("host.exe"), (Strings{"a", "b"}));
+}
+
 TEST_F(DropIn, OneOptionDoesWithNoEditAndTakesOverFromCMakesOwn) {
   REQUIRE_PROGRAM("make");
   writeProject("set(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS ON)");
@@ -96,7 +134,14 @@ TEST_F(DropIn, AConsumerMayBeAProgramThatLinksTheDllAndIsDeclaredLater) {
     writeProject("find_package(defsmith REQUIRED)", "defsmith_export_symbols(kit CONSUMERS app)");
     mustSucceed(configure({generator}));
     expectRunsWith(needed);
-    write("my kit/app/app.cpp", read("my kit/app/app.cpp") + "int more() { return unused(); }\n");
+
+    // A part of the program needs one more name, and another that is not the DLL's to offer.
+    write("my kit/app/part.cpp",
+          "int unused(), base();\nint more() { return unused() + base(); }\n");
+    write(
+        "my kit/app/CMakeLists.txt",
+        read("my kit/app/CMakeLists.txt") +
+            "\nadd_library(part OBJECT part.cpp)\ntarget_link_libraries(app PRIVATE part base)\n");
     expectRunsWith(all);
   }
 }
@@ -110,7 +155,8 @@ TEST_F(DropIn, HeadersGetTheTargetsDefineAndPrecompiledHeadersAndStayOffTheComma
   write("my kit/kit/other.h", "#pragma once\nusing Other = Number;\n");
   for (auto [define, setting] :
        {std::pair("kit_EXPORTS", ""),
-        {"BUILD_KIT", "set_property(TARGET kit PROPERTY DEFINE_SYMBOL BUILD_KIT)"}}) {
+        {"BUILD_KIT", "set_property(TARGET kit PROPERTY DEFINE_SYMBOL BUILD_KIT)"},
+        {"BY_FLAGS", "set_property(TARGET kit PROPERTY COMPILE_FLAGS -DBY_FLAGS)"}}) {
     write(
         "my kit/kit/api.h",
         fmt::format("#ifdef {}\ntemplate <class T> T twice(T);\nOther open();\n#endif\n", define));

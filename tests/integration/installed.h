@@ -24,7 +24,7 @@ protected:
   }
 
   CommandResult configure(const Strings &options) const {
-    return run(Strings{CMAKE_PROGRAM, "-S", "my kit", "-B", "my build",
+    return run(Strings{cmake, "-S", "my kit", "-B", "my build",
                        "-DCMAKE_PREFIX_PATH=" + path("moved prefix"),
                        "-DCMAKE_TOOLCHAIN_FILE=toolchain.cmake",
                        "-DCMAKE_CXX_COMPILER=" + llvmTool("clang-cl"),
@@ -36,7 +36,7 @@ protected:
   }
 
   std::string build(const Strings &options = {}) const {
-    return mustSucceed(run(Strings{CMAKE_PROGRAM, "--build", "my build"} + options)).output;
+    return mustSucceed(run(Strings{cmake, "--build", "my build"} + options)).output;
   }
 
   Strings exportsOf(const std::string &dll) const {
@@ -48,6 +48,8 @@ protected:
         names.push_back(line.str());
     return names;
   }
+
+  std::string cmake = CMAKE_PROGRAM;
 };
 
 } // namespace defsmith::test

@@ -78,5 +78,32 @@ TEST_F(ClassStyle, FallsBackOnMembersForJustTheClassesThatCannotBeExported) {
   EXPECT_EQ(rebuildAndRun(), 7);
 }
 
+TEST_F(ClassStyle, FallsBackWhereTheDllWouldLackWhatTheClassNeeds) {
+  build(api + R"(
+    int hook();
+    int helper();
+    struct Calls { int get(); int other() { return hook(); } };
+    struct Defers { int get(); inline int other(); };
+    struct Sound { int get(); int other() { return helper(); } };)",
+        R"(int Calls::get() { return 1; } int Defers::get() { return 2; }
+           int Sound::get() { return 4; } int helper() { return 0; })",
+        R"(int hook() { return 8; }
+           inline int Defers::other() { return 16; }
+           extern "C" int start() {
+             Calls calls; Defers defers; Sound sound;
+             return calls.get() + defers.get() + sound.get() + calls.other() + defers.other();
+           })");
+  EXPECT_THAT(patch({"--style", "class"}).result.output, HasSubstr("members of Calls, Defers,"));
+  EXPECT_EQ(rebuildAndRun(), 31);
+}
+
+TEST_F(ClassStyle, ChecksAConsumerThatNeedsNoneOfTheMembers) {
+  build(api + "struct Kit { int get(); static const int id; };", "int Kit::get() { return 1; }",
+        "extern \"C\" int start() { Kit kit; return kit.get(); }");
+  compile("own.cpp", "#include \"include/kit.h\"\nconst int Kit::id = 1;");
+  EXPECT_TRUE(exitsWith(0, patch({"--style", "class", "--consumer", "own.obj"}).result));
+  EXPECT_TRUE(exitsWith(0, run({llvmTool("clang-cl"), "/c", "own.cpp"})));
+}
+
 } // namespace
 } // namespace defsmith::test

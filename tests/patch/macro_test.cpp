@@ -27,6 +27,22 @@ TEST_F(Macro, IsTheOneThatExportsUnderTheLibrarysFlags) {
   EXPECT_EQ(rebuildAndRun(), 42);
 }
 
+TEST_F(Macro, IsNotTakenFromTheFlagsOfAConsumerThatIsADll) {
+  // The header is most like this source, and would borrow its flags.
+  write("include/kit.cpp", "");
+  write("compile_commands.json", R"([
+    {"directory": ".", "file": "include/kit.cpp", "command": "clang-cl /Denc_EXPORTS include/kit.cpp"},
+    {"directory": ".", "file": "kit.cpp", "command": "clang-cl /Iinclude kit.cpp"},
+    {"directory": ".", "file": "kit.cpp", "command": "clang-cl /Iinclude /Dkit_EXPORTS kit.cpp"}])");
+  buildWith(macros + bare);
+  EXPECT_TRUE(exitsWith(0, patch({"-p", "."}).result));
+  EXPECT_EQ(rebuildAndRun(), 42);
+
+  buildWith(exportMacro("KIT_API", "kit_EXPORTS") + bare);
+  EXPECT_TRUE(exitsWith(0, patch({"--", "-Dapp_EXPORTS"}).result));
+  EXPECT_EQ(rebuildAndRun(), 42);
+}
+
 TEST_F(Macro, IsFoundInAHeaderThatNothingIncludesYet) {
   write("include/api.h", exportMacro("KIT_API", "kit_EXPORTS"));
   buildWith(exportMacro("ENC_API", "enc_EXPORTS") + "ENC_API int encode();\n" + bare);
@@ -67,6 +83,11 @@ TEST_F(Macro, ALibraryWithNoneGetsAHeaderThatServesEveryKindOfBuild) {
   compileBoth({"/DKIT_STATIC", "/W4", "/WX"});
   archive("static.lib", {"kit.obj"});
   EXPECT_TRUE(exitsWith(0, linkProgram("app.exe", {"app.obj", "static.lib", "/WX"})));
+  // One dllexport would stop MinGW's linkers from exporting the rest.
+  EXPECT_THAT(mustSucceed(run({llvmTool("clang"), "--target=x86_64-w64-mingw32", "-E", "-Iinclude",
+                               "-Dkit_EXPORTS", "kit.cpp"}))
+                  .output,
+              Not(HasSubstr("dllexport")));
   for (const char *compiler : {"g++", "x86_64-w64-mingw32-g++-posix"})
     EXPECT_TRUE(exitsWith(0, run({compiler, "-Wall", "-Werror", "-Iinclude", "-shared", "-fPIC",
                                   "kit.cpp", "app.cpp", "-oboth"})));
@@ -96,6 +117,7 @@ TEST_F(Macro, TheHeaderTakesNoNameThatIsInUseAndReplacesNoFile) {
        {Strings{"--export-header", "include/kit_export.h", "--", "-Dkit_EXPORTS"},
         {"--export-header", "absent/api.h", "--", "-Dkit_EXPORTS"},
         {"--export-header", "include/api.h"},
+        {"--export-header", "include/api.h", "--macro", "KIT_API", "--", "-Dkit_EXPORTS"},
         {"--export-define", "A B"}})
     EXPECT_TRUE(exitsWith(2, defsmith(Strings{"patch", "--header", "include", "--apply"} + wrong)));
   EXPECT_EQ(snapshot(), before);

@@ -39,6 +39,23 @@ TEST_F(WholeList, AnUmbrellaStandsForItsLibrarysHeadersAndNoOthers) {
   EXPECT_THAT(report.findingIds(), IsEmpty());
 }
 
+TEST_F(WholeList, AnUmbrellaAlsoStandsForWhatDeclaresTheLibrarysNamesElsewhere) {
+  write("include/kit/all.h",
+        "#include <kit/a.h>\n#include <b.h>\nnamespace kit {}\nnamespace k = kit;\n");
+  write("include/kit/a.h", "int a();\n");
+  write("generated/b.h", "int b();\n");
+  expectWholeList(def("include/kit/all.h", {"--", "-isystem", "include", "-Igenerated"}));
+}
+
+TEST_F(WholeList, AHeaderOfSettingsDoesNotStandForAnotherLibrarys) {
+  write("include/config.h", "#include <other.h>\n#define API __declspec(dllimport)\n");
+  write("include/kit.h", "#include \"config.h\"\nint a();\n");
+  write("third_party/other.h", "int other();\n");
+  EXPECT_THAT(
+      mustSucceed(defsmith({"patch", "--header", "include/*.h", "--", "-Ithird_party"})).output,
+      testing::Not(HasSubstr("other.h")));
+}
+
 TEST_F(WholeList, AHeaderWithDeclarationsOfItsOwnNamesThoseThatItLeavesOut) {
   write("a.h", "#include \"b.h\"\n#include \"types.h\"\nint a();\n");
   write("b.h", "int b();\n");
@@ -71,6 +88,7 @@ TEST_F(WholeList, ADatabaseFromAnotherSystemGivesItsFlagsAndSaysWhatItCannot) {
   };
   EXPECT_THAT(findingsWith(".", ""), IsEmpty());
   EXPECT_THAT(findingsWith(".", "--no-such-flag"), ElementsAre(HasSubstr("--no-such-flag")));
+  EXPECT_THAT(findingsWith(".", "/nosuchflag"), ElementsAre(HasSubstr("/nosuchflag")));
   if (!onWindows)
     EXPECT_THAT(findingsWith("C:/src/build", ""), ElementsAre(HasSubstr("C:/src/build")));
 }
@@ -116,7 +134,7 @@ TEST_F(WholeList, ASecondByteThatIsABackslashHidesNothing) {
           fmt::format("#include \"inner.h\"\r\nint a(); // {0}\r\nINNER b();\r\n", character));
     expectWholeList(def("kit.h"));
   }
-  write("kit.h", "int a();\nconstexpr auto text = L\"\x95\\\";\nint b();\n");
+  write("kit.h", "int a();\nconstexpr auto text = L\"\x95\\\", kana = L\"\xB1\\\"\";\nint b();\n");
   for (const char *flag :
        {"/source-charset:shift_jis", "/source-charset:.932", "-finput-charset=CP932"})
     expectWholeList(def("kit.h", {"--", flag, "/execution-charset:.932"}));

@@ -84,14 +84,85 @@ TEST_F(Kit, AVariableInAStaticOrAnObjectLibraryOfTheDll) {
 }
 
 TEST_F(Kit, TheMacroIsTheOneThatExportsHereAndImportsThere) {
-  write("include/kit/api.h", exportMacro("KIT_PUBLIC", "kit_EXPORTS"));
   replace("include/kit/kit.h", "extern int level",
-          exportMacro("OTHER_API", "other_EXPORTS") +
+          exportMacro("KIT_PUBLIC", "kit_EXPORTS") + exportMacro("OTHER_API", "other_EXPORTS") +
               "#define IDLE_API\nOTHER_API int other();\nIDLE_API extern int level");
   failToBuild();
   expectCure();
   EXPECT_THAT(header(), HasSubstr("IDLE_API KIT_PUBLIC extern int level"));
   EXPECT_FALSE(exists("include/kit/kit_export.h"));
+}
+
+TEST_F(Kit, TheMacroOfGenerateExportHeaderIsIncludedWhereItIsMissing) {
+  append("CMakeLists.txt", "include(GenerateExportHeader)\ngenerate_export_header(kit)\n"
+                           "target_include_directories(kit PUBLIC ${CMAKE_BINARY_DIR})\n");
+  write("include/kit/other.h", "#include \"kit_export.h\"\nKIT_EXPORT int other();\n");
+  append("kit.cpp", "#include <kit/other.h>\n");
+  failToBuild();
+  expectCure();
+  EXPECT_THAT(header(), HasSubstr("KIT_EXPORT extern int level"));
+}
+
+TEST_F(Kit, AMacroThatIsOnlyForWindowsIsNotBroughtIntoAPortableHeader) {
+  REQUIRE_PROGRAM("g++");
+  write("include/kit/windows.h", exportMacro("WIN_API", "kit_EXPORTS") + "WIN_API int other();\n");
+  failToBuild();
+  expectCure();
+  EXPECT_TRUE(exitsWith(0, run({"g++", "-Iinclude", "-fsyntax-only", "kit.cpp"})));
+}
+
+TEST_F(Kit, AMacroIsNotBroughtInWhereAnotherIncluderWouldNotFindItsHeader) {
+  write("private/api.h",
+        "#ifndef _WIN32\n#define API\n#else\n" + exportMacro("API", "kit_EXPORTS") + "#endif\n");
+  write("include/kit/other.h", "#include <api.h>\nAPI int other();\n");
+  append("kit.cpp", "#include <kit/other.h>\n");
+  write("tool.cpp", "#include <kit/kit.h>\nextern \"C\" int start() { return 0; }\n");
+  append("CMakeLists.txt",
+         "target_include_directories(kit PUBLIC private)\nadd_executable(tool tool.cpp)\n");
+  failToBuild();
+  expectCure();
+}
+
+TEST_F(Kit, AHeaderThatTheBuildCopiesGainsNoInclude) {
+  write("tool.cpp", "#include <kit.h>\nextern \"C\" int start() { return 0; }\n");
+  append("CMakeLists.txt", R"(configure_file(include/kit/kit.h copies/kit.h COPYONLY)
+add_executable(tool tool.cpp)
+target_include_directories(tool PRIVATE ${CMAKE_BINARY_DIR}/copies)
+)");
+  failToBuild();
+  EXPECT_THAT(apply().field("level", "advice"),
+              HasSubstr("copies its header to build/copies/kit.h"));
+
+  replace("include/kit/kit.h", "extern int", exportMacro("API", "kit_EXPORTS") + "extern int");
+  ASSERT_TRUE(exitsWith(1, ninja()));
+  expectCure();
+}
+
+TEST_F(Kit, AStaticLibraryOfWhichBothModulesTakeAPart) {
+  write("first.cpp", "#include <kit/kit.h>\nint first() { return spare; }\n");
+  write("second.cpp", "#include <kit/kit.h>\nint second() { return spare; }\n");
+  append("kit.cpp", "int first();\nint (*keep)() = first;\n");
+  append("app.cpp", "int second();\nint (*keep)() = second;\n");
+  append("CMakeLists.txt",
+         "add_library(util STATIC first.cpp second.cpp)\ntarget_link_libraries(kit util)\n");
+  failToBuild();
+  expectCure();
+}
+
+TEST_F(Kit, AProgramThatHasItsOwnCopyAndLinksTheDllIsNotBroken) {
+  write("unit.cpp",
+        "#include <kit/kit.h>\nint level;\nextern \"C\" int start() { return level + open(); }\n");
+  append("CMakeLists.txt", "add_executable(unit unit.cpp)\ntarget_link_libraries(unit kit)\n");
+  replace("include/kit/kit.h", "extern int level",
+          "struct Kit { static int level; };\nextern int level");
+  append("unit.cpp", "int Kit::level;\n");
+  append("kit.cpp", "int Kit::level;\n");
+  replace("app.cpp", "return level", "return Kit::level");
+  failToBuild();
+  JsonReport report = apply();
+  EXPECT_TRUE(exitsWith(1, report.result));
+  EXPECT_THAT(report.field("level", "advice"), HasSubstr("unit.cpp would not compile"));
+  EXPECT_TRUE(exitsWith(0, run({"ninja", "-C", "build", "unit"})));
 }
 
 TEST_F(Kit, AMacroThatOnlyExportsGainsOneThatOnlyImports) {
@@ -150,6 +221,18 @@ TEST_F(Kit, AConstantThatLeavesNoTraceInAnObjectIsSeen) {
   EXPECT_THAT(report.field("level", "advice"), HasSubstr("other.cpp:2"));
   EXPECT_THAT(report.field("spare", "advice"), HasSubstr("table.h:2"));
   EXPECT_EQ(header(), original);
+}
+
+TEST_F(Kit, SoIsOneInAUnityBuildThatNothingLinksAndOnAnotherNameOfTheDeclaration) {
+  write("include/kit/kit.h", "extern int spare, level;\nint open();\n");
+  write("other.cpp", "#include <kit/kit.h>\nconstexpr int *unused = &spare;\n");
+  append("CMakeLists.txt", R"(add_library(other OBJECT other.cpp)
+set_property(TARGET other PROPERTY UNITY_BUILD ON)
+target_link_libraries(other kit)
+)");
+  failToBuild();
+  EXPECT_THAT(apply().field("level", "advice"), HasSubstr("other.cpp:2"));
+  EXPECT_TRUE(exitsWith(0, run({"ninja", "-C", "build", "other"})));
 }
 
 TEST_F(Kit, AReaderThatDeclaresItItselfIsToldWhatToWrite) {

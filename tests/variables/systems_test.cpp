@@ -54,7 +54,7 @@ TEST_F(BuildTest, BazelTakesOnlyAMacroThatTheHeaderSeesAlready) {
   ASSERT_NE(bazel.build({"-k", "//..."}).exitCode, 0);
   JsonReport report(*this, {"fix", "--apply"});
   EXPECT_TRUE(exitsWith(1, report.result));
-  EXPECT_THAT(report.field("level", "advice"), HasSubstr("The library has no macro"));
+  EXPECT_THAT(report.field("level", "advice"), HasSubstr("sees no macro"));
 
   replace("top/top.h", "extern int", exportMacro("TOP_API", "TOP_BUILD") + "extern int");
   write("top/top.cpp", "#define TOP_BUILD\n" + read("top/top.cpp"));

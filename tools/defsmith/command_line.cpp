@@ -224,6 +224,8 @@ void declareDef(Declarer &add) {
   add.headers();
   add.consumer();
   add.logs();
+  add.flag("--allow-unmet", request.allowsUnmet,
+           "Do not fail for a consumer's need that no entry can meet");
   add.list("The export list to write or bring up to date; by default, standard output");
   add.name();
   add.dryRun(request.isDryRun);

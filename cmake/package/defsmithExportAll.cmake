@@ -1,0 +1,71 @@
+# defsmith_export_all_symbols, which stands in for CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS.
+
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.19...3.25)
+
+# Sets `result` to whether the switch is meant for `target`, which the current folder has created.
+function(_defsmith_switch_covers target result)
+  get_target_property(type "${target}" TYPE)
+  get_target_property(has_exports "${target}" ENABLE_EXPORTS)
+  get_target_property(generated "${target}" DEFSMITH_DEF_FILE)
+  get_property(choice TARGET "${target}" PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS)
+  get_directory_property(default DEFINITION CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS)
+  get_property(link_flags TARGET "${target}" PROPERTY LINK_FLAGS)
+  get_property(link_options TARGET "${target}" PROPERTY LINK_OPTIONS)
+  get_property(libraries TARGET "${target}" PROPERTY LINK_LIBRARIES)
+  get_property(code TARGET "${target}" PROPERTY SOURCES)
+  list(FILTER code EXCLUDE REGEX "\\.(rc|mc|manifest|h)$")
+
+  set(${result} FALSE PARENT_SCOPE)
+  if(MINGW OR generated OR NOT (code OR libraries) OR
+      "${link_flags} ${link_options}" MATCHES "[-/][dD][eE][fF]:")
+    return()
+  endif()
+  # A target that turns the property off by itself has chosen its exports.
+  if(NOT "${choice}" STREQUAL "" AND NOT choice AND NOT "${choice}" STREQUAL "${default}")
+    return()
+  endif()
+  if(type STREQUAL "SHARED_LIBRARY" OR (type STREQUAL "EXECUTABLE" AND has_exports))
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(_defsmith_export_folder)
+  get_property(arguments GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    _defsmith_switch_covers("${target}" is_covered)
+    get_property(sources TARGET "${target}" PROPERTY SOURCES)
+    if(NOT is_covered OR NOT WIN32)
+      continue()
+    elseif(sources MATCHES "\\.[dD][eE][fF]>*(;|$)")
+      message(STATUS "defsmith: ${target} has a .def, so CMake's own switch adds its other symbols")
+      set_property(TARGET "${target}" PROPERTY WINDOWS_EXPORT_ALL_SYMBOLS ON)
+    else()
+      defsmith_export_symbols("${target}" ${arguments})
+    endif()
+  endforeach()
+endfunction()
+
+# Only the folder that creates a target can add a step to its link, so each such folder must end with
+# a call. CMake has no hook for that, but it reads the watched variable whenever it creates a DLL.
+function(_defsmith_on_new_target variable access)
+  get_directory_property(is_scheduled DEFSMITH_IS_SCHEDULED)
+  if(access MATCHES "READ_ACCESS" AND NOT is_scheduled)
+    set_directory_properties(PROPERTIES DEFSMITH_IS_SCHEDULED TRUE)
+    cmake_language(DEFER CALL _defsmith_export_folder)
+  endif()
+endfunction()
+
+function(defsmith_export_all_symbols)
+  get_property(was_called GLOBAL PROPERTY DEFSMITH_EXPORTS_ALL)
+  get_directory_property(earlier SUBDIRECTORIES)
+  if(earlier AND NOT was_called)
+    message(WARNING "defsmith_export_all_symbols does not reach the folders that were added before "
+      "it: ${earlier}")
+  endif()
+  set_property(GLOBAL PROPERTY DEFSMITH_EXPORTS_ALL TRUE)
+  set_property(GLOBAL PROPERTY DEFSMITH_EXPORT_ALL_ARGUMENTS "${ARGN}")
+  _defsmith_on_new_target("" READ_ACCESS)
+  variable_watch(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS _defsmith_on_new_target)
+endfunction()
