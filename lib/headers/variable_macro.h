@@ -24,7 +24,7 @@ struct VariableMacro {
 std::optional<VariableMacro> findProjectsMacro(const DllSurvey &dll, ArrayRef<WantedName> names,
                                                const ExportMacros &macros);
 
-Expected<VariableMacro> makeOwnMacro(const DllSurvey &dll, ArrayRef<WantedName> names,
+Expected<VariableMacro> makeOwnMacro(const DllSurvey &survey, ArrayRef<WantedName> names,
                                      const ExportMacros &macros);
 
 } // namespace defsmith::headers
