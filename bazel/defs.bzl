@@ -1,8 +1,24 @@
 """defsmith_def_file generates an export list that serves as a cc_binary's win_def_file."""
 
-def _archives(targets):
-    """Gives each static library of `targets` and of all that they depend on, with its alwayslink."""
-    linker_inputs = depset(transitive = [t[CcInfo].linking_context.linker_inputs for t in targets])
+# Bazel 9 leaves CcInfo to rules_cc, and its own is None. This file cannot load it from there,
+# because the rules_cc of an older WORKSPACE lacks it. So on 9 a hidden dependency hands it over.
+_CC_API = {} if CcInfo else {"_cc_api": attr.label(default = Label("//rules_cc_api"))}
+
+def _cc_api(ctx):
+    if CcInfo:
+        return struct(CcInfo = CcInfo, cc_common = cc_common)
+    return ctx.attr._cc_api[platform_common.ToolchainInfo]
+
+def _cc_infos(ctx, targets):
+    provider = _cc_api(ctx).CcInfo
+    for target in targets:
+        if provider not in target:
+            fail("{} is not a C++ library".format(target.label))
+    return [target[provider] for target in targets]
+
+def _archives(cc_infos):
+    """Gives each static library of some targets and of all that they depend on, with its alwayslink."""
+    linker_inputs = depset(transitive = [info.linking_context.linker_inputs for info in cc_infos])
     archives = {}
     for linker_input in linker_inputs.to_list():
         for library in linker_input.libraries:
@@ -19,7 +35,7 @@ def _write_paths(ctx, suffix, lines):
 
 def _add_consumers(ctx, args, library):
     # A consumer that depends on the library for its headers brings the library's archives along.
-    archives = [archive for archive in _archives(ctx.attr.consumers) if archive not in library]
+    archives = [a for a in _archives(_cc_infos(ctx, ctx.attr.consumers)) if a not in library]
     if not archives:
         fail("consumers: these targets have no code of their own")
     paths = _write_paths(ctx, "consumers", [archive.path for archive in archives])
@@ -28,7 +44,7 @@ def _add_consumers(ctx, args, library):
 
 def _add_headers(ctx, args):
     """Must come last, because all that follows `--` is for the compiler."""
-    compilation = cc_common.merge_cc_infos(cc_infos = [t[CcInfo] for t in ctx.attr.deps]).compilation_context
+    compilation = _cc_api(ctx).cc_common.merge_cc_infos(cc_infos = _cc_infos(ctx, ctx.attr.deps)).compilation_context
     args.add_all("--header", ctx.files.hdrs)
     args.add("--")
     args.add_all(compilation.defines, format_each = "-D%s")
@@ -39,7 +55,7 @@ def _add_headers(ctx, args):
     return compilation.headers
 
 def _defsmith_def_file_impl(ctx):
-    library = _archives(ctx.attr.deps)
+    library = _archives(_cc_infos(ctx, ctx.attr.deps))
     if not library:
         fail("deps: these targets have no static library to export from")
     output = ctx.actions.declare_file(ctx.label.name + ".def")
@@ -78,17 +94,16 @@ def _defsmith_def_file_impl(ctx):
 defsmith_def_file = rule(
     implementation = _defsmith_def_file_impl,
     doc = "Runs `defsmith def`, and gives NAME.def.",
-    attrs = {
+    attrs = dict(_CC_API, **{
         "deps": attr.label_list(
             doc = "The DLL's deps. Names come from these and from all that they depend on.",
-            providers = [CcInfo],
             mandatory = True,
         ),
         "all": attr.bool(doc = "--all, which is the default without hdrs or consumers."),
         "keep_inline": attr.bool(doc = "--keep-inline."),
         "hdrs": attr.label_list(doc = "--header.", allow_files = True),
         "copts": attr.string_list(doc = "Flags for hdrs, besides the defines and includes of deps."),
-        "consumers": attr.label_list(doc = "--consumer: cc_library targets.", providers = [CcInfo]),
+        "consumers": attr.label_list(doc = "--consumer: cc_library targets."),
         "include": attr.string_list(doc = "--include."),
         "exclude": attr.string_list(doc = "--exclude."),
         "version_script": attr.label(doc = "--version-script.", allow_single_file = True),
@@ -99,5 +114,5 @@ defsmith_def_file = rule(
             allow_single_file = True,
             cfg = "exec",
         ),
-    },
+    }),
 )

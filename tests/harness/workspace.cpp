@@ -106,12 +106,14 @@ std::map<std::string, std::string> Workspace::snapshot() const {
 }
 
 CommandResult Workspace::run(const Strings &arguments, const Strings &environment) const {
-  return valueOf(
-      runCommand({.arguments = arguments, .folder = path(), .environment = environment}));
+  return valueOf(runCommand(
+      {.arguments = arguments, .folder = path(), .environment = commonEnvironment + environment}));
 }
 
 CommandResult Workspace::defsmith(const Strings &arguments) const {
-  return run(Strings{defsmithProgram()} + arguments);
+  CommandResult result = run(Strings{defsmithProgram()} + arguments);
+  transcript += result.output + result.errors;
+  return result;
 }
 
 void Workspace::compile(StringRef source, StringRef code, const Strings &flags) const {

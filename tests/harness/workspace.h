@@ -84,6 +84,10 @@ public:
 
   /// The target of compile and of the links.
   Machine machine = Machine::X64;
+  /// `NAME=value` pairs for every program that `run` starts.
+  Strings commonEnvironment;
+  /// All that `defsmith` has printed.
+  mutable std::string transcript;
 
 private:
   TemporaryFolder folder;

@@ -1,6 +1,7 @@
 // The installed CMake package and Bazel rule, in real builds whose programs then run.
 
 #include "harness/bazel.h"
+#include "harness/json_report.h"
 #include "integration/installed.h"
 
 namespace defsmith::test {
@@ -103,6 +104,53 @@ defsmith_program(name = "defsmith_program")
   std::string log = mustSucceed(bazel.build(targets)).errors;
   EXPECT_THAT(log, HasSubstr("Generating kit/exports.def"));
   EXPECT_THAT(log, Not(HasSubstr("Linking")));
+
+  // A WORKSPACE may also name the program in each rule, and declare no repository for it.
+  write("ws/WORKSPACE", StringRef(read("ws/WORKSPACE")).split("load(").first);
+  write("ws/own/BUILD", R"(load("@defsmith//:defs.bzl", "defsmith_def_file")
+cc_library(name = "one", srcs = ["one.c"])
+defsmith_def_file(name = "list", deps = [":one"], defsmith = "program"))");
+  write("ws/own/one.c", "int one(void) { return 1; }");
+  ASSERT_FALSE(llvm::sys::fs::create_link(defsmithProgram(), path("ws/own/program")));
+  mustSucceed(bazel.build({"//own:list"}));
+  EXPECT_THAT(entriesOf(read("ws/bazel-bin/own/list.def")), ElementsAre("one"));
+}
+
+TEST_F(Integration, UnderBzlmodTheRuleWorksAndEachLabelCanBeAddedToIt) {
+  REQUIRE_BAZEL("7");
+  copyIn(sourcePath("fixtures/integration/source"), "ws/kit");
+  copyIn(sourcePath("fixtures/integration/bazel/BUILD.in"), "ws/kit/BUILD");
+  copyIn(sourcePath("fixtures/integration/bzlmod"), "ws");
+  write("ws/MODULE.bazel",
+        read("ws/MODULE.bazel") + fmt::format(R"(
+bazel_dep(name = "defsmith")
+local_path_override(module_name = "defsmith", path = "{}")
+)",
+                                              path("moved prefix/share/defsmith/bazel")));
+  Bazel bazel(*this, "ws", BazelRelease::V7);
+  Strings targets{"//kit:app", "//kit:needed", "@renamed//:all", "@vendored//:all"};
+  if (readsHeaders())
+    targets.emplace_back("//kit:declared");
+  mustSucceed(bazel.build(targets + Strings{"@@indirect~//:all"}));
+  EXPECT_TRUE(exitsWith(42, runWindows({"ws/bazel-bin/kit/app.exe"})));
+  EXPECT_EQ(entriesOf(read("ws/bazel-bin/kit/exports.def")), api);
+  EXPECT_TRUE(exitsWith(0, defsmith({"fix", "ws", "--target", "//kit:app"})));
+
+  compile("more.cpp", R"(int direct(); int indirect(); int vendored();
+                         extern "C" int start() { return direct() + indirect() + vendored(); })");
+  JsonReport report(*this, {"fix", "--consumer", "more.obj", "--library", "ws"});
+  Strings labels = report.values("symbols", "label");
+  EXPECT_THAT(labels,
+              ElementsAre("@renamed//:direct", "@@indirect~//:indirect", "@vendored//:vendored"));
+  std::string build = read("ws/kit/BUILD");
+  StringRef deps = R"(deps = [":part")";
+  write("ws/kit/BUILD",
+        build.insert(build.find(deps) + deps.size(), ", \"" + llvm::join(labels, "\", \"") + "\""));
+  write("ws/kit/kit.map", "{ global: *; };\n");
+  mustSucceed(bazel.build({"//kit:kit.dll"}));
+  copyIn(path("ws/bazel-bin/kit/kit.dll"), "kit.dll");
+  mustSucceed(linkProgram("more.exe", {"more.obj", "ws/bazel-bin/kit/kit.dll.if.lib"}));
+  EXPECT_TRUE(exitsWith(7, runWindows({"more.exe"})));
 }
 
 } // namespace
