@@ -201,6 +201,21 @@ Expected<LinkPlan> planOwnCommand(const Module &module, const DiagnosedLink &dia
   return plan;
 }
 
+// Such a link takes minutes, and proves nothing unless the DLL has to change.
+bool isLeftAlone(const Module &module, const DiagnosedLink &diagnosed) {
+  bool hasList = module.list.bytes || !diagnosed.edit.empty();
+  return module.isBuiltApart && (!hasList || (diagnosed.edit.empty() && !diagnosed.awaitsRelink &&
+                                              pathExists(module.outputs.image)));
+}
+
+Expected<LinkPlan> planLinkApart(const Module &dll, const DiagnosedLink &diagnosed,
+                                 const RelinkOptions &options, bool runsBuild) {
+  TRY_SET(LinkPlan plan, runsBuild ? planBuild(dll) : planReplay(dll, options));
+  plan.dropped.merge(diagnosed.edit.droppedNames());
+  plan.keepsOldExports = true;
+  return plan;
+}
+
 // Plans each link once, after those whose outputs it reads.
 struct BuildLinkPlanner {
   Expected<std::optional<size_t>> add(size_t index) {
@@ -209,12 +224,17 @@ struct BuildLinkPlanner {
     if (!positions.try_emplace(index).second)
       return positions[index];
     std::vector<size_t> needed = diagnosed.providers;
+    std::erase_if(needed, [&](size_t other) {
+      return isLeftAlone(project.modules[other], diagnosis.links[other]);
+    });
     for (auto [other, library] : llvm::enumerate(project.modules))
       if (library.isOutOfDate && module.kind != ModuleKind::StaticLibrary &&
           std::ranges::count(module.inputs.files, library.inputs.files.front().archive,
                              &InputFile::archive) > 0)
         needed.push_back(other);
-    TRY_SET(LinkPlan plan, planOwnCommand(module, diagnosed, options));
+    TRY_SET(LinkPlan plan, module.isBuiltApart
+                               ? planLinkApart(module, diagnosed, options, runsBuild)
+                               : planOwnCommand(module, diagnosed, options));
     bool canRun =
         module.unbuiltInputs.empty() && !diagnosed.isPastExportLimit && !diagnosed.awaitsCompile;
     for (size_t other : needed) {
@@ -232,6 +252,7 @@ struct BuildLinkPlanner {
   const Project &project;
   const BuildDiagnosis &diagnosis;
   const RelinkOptions &options;
+  bool runsBuild;
   std::vector<LinkPlan> plans;
   /// For each module that has been looked at, its place in `plans`; nothing if it cannot run.
   std::map<size_t, std::optional<size_t>> positions;
@@ -241,16 +262,19 @@ struct BuildLinkPlanner {
 
 Expected<std::vector<LinkPlan>> planBuildLinks(const Project &project,
                                                const BuildDiagnosis &diagnosis,
-                                               const RelinkOptions &options) {
-  BuildLinkPlanner planner{project, diagnosis, options};
+                                               const RelinkOptions &options, bool runsBuild) {
+  BuildLinkPlanner planner{project, diagnosis, options, runsBuild};
   for (auto [index, module] : llvm::enumerate(project.modules))
-    if (module.isSelected && module.kind != ModuleKind::StaticLibrary)
+    if (module.isSelected && module.kind != ModuleKind::StaticLibrary &&
+        !isLeftAlone(module, diagnosis.links[index]))
       TRY(planner.add(index).takeError());
   return std::move(planner.plans);
 }
 
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
-  TRY_SET(std::string linker, findLinkerOf(dll, options.linker));
+  bool isFromBazel = dll.target && !dll.link->program.empty();
+  TRY_SET(std::string linker,
+          isFromBazel ? findToolOf(dll, options) : findLinkerOf(dll, options.linker));
   if (dll.outputs.ambiguity)
     return makeError(*dll.outputs.ambiguity);
   LinkPlan plan = planOutputs(dll);
@@ -274,7 +298,9 @@ Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options) {
   takeArguments(arguments, plan);
   addOtherFiles(dll, plan);
   // These come before LIB, which the default developer prompt fills with x86's.
-  std::vector<std::string> folders = findInstalledTools(toolsOf(dll)).libraryFolders;
+  std::vector<std::string> folders;
+  if (llvm::none_of(plan.linker.environment, [](StringRef one) { return one.starts_with("LIB="); }))
+    folders = findInstalledTools(toolsOf(dll)).libraryFolders;
   if (plan.isGuessed && old)
     addSystemLibraries(*old, folders, plan);
   TRY_SET(bool noEntry, lacksEntryPoint(dll, plan));

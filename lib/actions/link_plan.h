@@ -20,9 +20,10 @@ struct RelinkOptions {
 Expected<LinkPlan> planReplay(const Module &dll, const RelinkOptions &options);
 
 /// Replays each selected link of a whole build with its own command, after those that it needs.
+/// With `runsBuild`, a DLL that is built apart is linked by its build system.
 Expected<std::vector<LinkPlan>> planBuildLinks(const Project &project,
                                                const BuildDiagnosis &diagnosis,
-                                               const RelinkOptions &options);
+                                               const RelinkOptions &options, bool runsBuild);
 
 /// Has the DLL's build system link it. The DLL must have a target with a command.
 LinkPlan planBuild(const Module &dll);

@@ -106,7 +106,7 @@ Expected<CommandResult> runLinker(Command command) {
 Expected<std::string> formatResponseFile(ArrayRef<std::string> arguments) {
   std::string text;
   for (const std::string &argument : arguments)
-    text += quote(argument) + "\r\n";
+    text += quote(argument) + (argument == "/link" ? " " : "\r\n");
   if (llvm::isASCII(text) || !onWindows)
     return text;
   return encodeText(text, {Encoding::Form::Utf16Le, /*byteOrderMark=*/true});

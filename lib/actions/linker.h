@@ -18,6 +18,7 @@ Expected<std::string> findLinker(StringRef chosen, LinkerKind kind, const ToolCh
 Expected<CommandResult> runLinker(Command command);
 
 /// One quoted argument a line, since link.exe fails on very long lines; UTF-16 unless all is ASCII.
+/// A compiler's /link shares its line with the next argument, since it reaches no further.
 Expected<std::string> formatResponseFile(ArrayRef<std::string> arguments);
 
 } // namespace defsmith

@@ -65,6 +65,11 @@ Expected<CommandResult> runTool(Command command, ArrayRef<std::string> more, Str
   return result;
 }
 
+std::vector<Message> sayOldPairIsUntouched(const LinkPlan &plan) {
+  return pathExists(plan.dll) ? std::vector<Message>{Msg::OldPairIsUntouched}
+                              : std::vector<Message>();
+}
+
 Finding failureOf(const LinkPlan &plan, Msg id, const CommandResult &result) {
   return {
       .id = FindingId::RelinkFailed,
@@ -108,8 +113,10 @@ public:
       TRY_SET(Image image, readImageFile(dll));
       return LinkedPair{std::move(image)};
     }
-    diagnostics.add(
-        failureOf(plan, result.exitCode != 0 ? Msg::LinkerFailed : Msg::LinkerWroteNoPair, result));
+    Finding failure =
+        failureOf(plan, result.exitCode != 0 ? Msg::LinkerFailed : Msg::LinkerWroteNoPair, result);
+    failure.more = sayOldPairIsUntouched(plan);
+    diagnostics.add(std::move(failure));
     return std::nullopt;
   }
 
@@ -177,8 +184,10 @@ Expected<std::optional<LinkedPair>> replayLink(const LinkPlan &plan, const Expor
                         .file = plan.dll});
   if (!problems.empty()) {
     llvm::append_range(diagnostics.findings, problems);
-    diagnostics.add(
-        {.id = FindingId::RelinkFailed, .message = Msg::NewPairFailedCheck, .file = plan.dll});
+    diagnostics.add({.id = FindingId::RelinkFailed,
+                     .message = Msg::NewPairFailedCheck,
+                     .more = sayOldPairIsUntouched(plan),
+                     .file = plan.dll});
     return std::nullopt;
   }
   if (old)

@@ -52,6 +52,7 @@ Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnost
     reportUnreadParts(headers, Severity::Error, diagnostics);
     checkDeclarations(context, headers);
   }
+  reviewEntryFindings(context);
   audit.table = subject.dll().table;
   audit.importLibrary = subject.importLibrary ? subject.importLibrary->path : "";
 

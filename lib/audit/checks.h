@@ -39,4 +39,8 @@ void checkCompiledConsumers(Context &context, const Dependency &use, std::vector
 
 void checkDeclarations(Context &context, const ParsedHeaders &parsed);
 
+/// Goes over the findings on entries: drops those on what generators do on purpose, and gives other
+/// advice where `fix` would not make the repair.
+void reviewEntryFindings(Context &context);
+
 } // namespace defsmith

@@ -2,7 +2,7 @@
 // the links that Bazel has tried, and it tries none that needs a DLL which failed.
 
 #include "buildtree/bazel_command.h"
-#include "buildtree/bazel_tree.h"
+#include "buildtree/bazel_query.h"
 #include "buildtree/build.h"
 #include "buildtree/shell_line.h"
 #include "support/path.h"
@@ -14,7 +14,7 @@ namespace defsmith {
 namespace {
 
 Expected<std::string> chooseConfiguration(const BazelTree &tree, const BuildChoice &choice,
-                                          ArrayRef<LinkAction> actions) {
+                                          ArrayRef<BazelAction> actions) {
   std::vector<std::string> built = configurationsOf(tree);
   std::vector<std::string> planned;
   for (const std::string &name : built)
@@ -32,11 +32,9 @@ Expected<std::string> chooseConfiguration(const BazelTree &tree, const BuildChoi
 }
 
 // The user knows the files as bazel-bin/..., and not by their place in the output base.
-Expected<std::optional<BuildStep>> stepOf(const LinkAction &action, const BazelTree &tree) {
-  std::vector<std::string> words{action.program};
-  llvm::append_range(words, action.arguments);
+Expected<std::optional<BuildStep>> stepOf(const BazelAction &action, const BazelTree &tree) {
   TRY_SET(std::optional<BuildStep> step,
-          asBuildStep(words, tree.executionRoot, "bazel aquery " + action.label));
+          asBuildStep(action.words(), tree.executionRoot, "bazel aquery " + action.label));
   if (!step)
     return step;
   LinkCommand &command = step->command;
@@ -83,27 +81,13 @@ Error findStaleObjects(Build &build, const BuildChoice &choice, const std::strin
   return Error::success();
 }
 
-// What Bazel says of the actions of some kinds that `targets` need.
-Expected<std::string> queryActions(const BazelTree &tree, ArrayRef<std::string> flags,
-                                   StringRef kinds, StringRef targets) {
-  Command query = bazelCommand(tree.workspace, "aquery", flags,
-                               {"--output=jsonproto", "--include_param_files",
-                                fmt::format("mnemonic('{}', deps({}))", kinds, targets)});
-  TRY_SET(CommandResult result, runCommand(query));
-  if (result.exitCode != 0)
-    return fail("`{}` failed: {}. Give the flags of the build, each as a --bazel-flag, or one "
-                "label with --target",
-                displayCommand(query.arguments), firstBazelError(result.errors));
-  return std::move(result.output);
-}
-
 Expected<std::vector<Compilation>>
 readCompilations(const BazelTree &tree, ArrayRef<std::string> flags, StringRef targets) {
-  TRY_SET(std::string text, queryActions(tree, flags, "CppCompile", targets));
-  TRY_SET(auto commands, readActionCommands(text));
+  TRY_SET(std::vector<BazelAction> actions,
+          queryActions(tree, flags, "CppCompile", fmt::format("deps({})", targets)));
   std::vector<Compilation> compilations;
-  for (const std::vector<std::string> &words : commands)
-    if (std::optional<Compilation> found = asCompilation(words, tree.executionRoot))
+  for (const BazelAction &action : actions)
+    if (std::optional<Compilation> found = asCompilation(action.words(), tree.executionRoot))
       compilations.push_back(std::move(*found));
   return compilations;
 }
@@ -117,9 +101,10 @@ Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
                 "--library {} and --consumer",
                 folder, hasBazel() ? "its workspace is gone" : "`bazel` is not on PATH", folder);
   std::string targets = StringRef(choice.target).contains("//") ? choice.target : "//...";
-  TRY_SET(std::string text,
-          inFile(folder, queryActions(*tree, choice.bazelFlags, "CppLink|CppArchive", targets)));
-  TRY_SET(std::vector<LinkAction> actions, readLinkActions(text));
+  TRY_SET(std::vector<BazelAction> actions,
+          inFile(folder, queryActions(*tree, choice.bazelFlags, "CppLink|CppArchive",
+                                      fmt::format("deps({})", targets))));
+  std::erase_if(actions, [](const BazelAction &action) { return action.output.empty(); });
 
   Build build{.system = BuildSystem::Bazel, .sourceFolder = tree->workspace};
   TRY_SET(build.configuration, chooseConfiguration(*tree, choice, actions));
@@ -128,7 +113,7 @@ Expected<Build> readBazelBuild(StringRef folder, const BuildChoice &choice) {
   build.readCompilations = [tree = *tree, flags = choice.bazelFlags, targets] {
     return readCompilations(tree, flags, targets);
   };
-  for (const LinkAction &action : actions) {
+  for (const BazelAction &action : actions) {
     if (action.configuration() != build.configuration)
       continue;
     TRY_SET(std::optional<BuildStep> step, stepOf(action, *tree));

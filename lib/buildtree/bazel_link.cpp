@@ -1,6 +1,6 @@
 #include "buildtree/bazel_link.h"
 
-#include "buildtree/bazel_command.h"
+#include "buildtree/bazel_query.h"
 #include "buildtree/build_file.h"
 #include "support/path.h"
 #include "support/read_file.h"
@@ -15,8 +15,19 @@ bool hasExtension(StringRef path, std::initializer_list<StringRef> extensions) {
 }
 
 // Archives and compiles have argument files too, and are far too many to read.
+bool isArchiveOrObject(StringRef output) {
+  return hasExtension(output, {".lib", ".a", ".lo", ".obj", ".o"});
+}
+
+Expected<std::vector<std::string>> outputsBelow(StringRef folder, bool isRecursive) {
+  return filesBelow(folder, [&](StringRef below) {
+    return !isRecursive || isBazelClutter(below) || fileNameOf(below) == "_objs";
+  });
+}
+
 Expected<bool> linksDll(StringRef argumentFile) {
-  if (hasExtension(outputOfArgumentFile(argumentFile), {".lib", ".a", ".lo", ".obj", ".o", ".exe"}))
+  if (StringRef output = outputOfArgumentFile(argumentFile);
+      isArchiveOrObject(output) || output.ends_with(".exe"))
     return false;
   TRY_SET(std::string bytes, readTextBytes(argumentFile));
   return llvm::any_of(splitLines(bytes), [](StringRef line) {
@@ -25,21 +36,13 @@ Expected<bool> linksDll(StringRef argumentFile) {
   });
 }
 
-// Bazel also copies a DLL to each program that loads it, but without its import library.
-bool hasImportLibrary(const std::string &dll) {
-  return llvm::any_of(std::array{dll + ".if.lib", withExtension(dll, "if.lib"),
-                                 joinPath(parentOf(dll), "lib" + fileNameOf(dll) + ".ifso")},
-                      [](StringRef path) { return pathExists(path); });
-}
-
 // Each DLL with its argument file.
 Expected<std::map<std::string, std::string>> dllsBelow(StringRef folder, bool isRecursive) {
-  TRY_SET(std::vector<std::string> files, filesBelow(folder, [&](StringRef below) {
-            return !isRecursive || isBazelClutter(below) || fileNameOf(below) == "_objs";
-          }));
+  TRY_SET(std::vector<std::string> files, outputsBelow(folder, isRecursive));
   std::map<std::string, std::string> dlls;
   for (const std::string &file : files) {
-    if (hasExtension(file, {".dll", ".so", ".pyd"}) && hasImportLibrary(file))
+    // Bazel also copies a DLL to each program that loads it, but without its import library.
+    if (hasExtension(file, {".dll", ".so", ".pyd"}) && !importLibraryBeside(file).empty())
       dlls.try_emplace(file);
     StringRef output = outputOfArgumentFile(file);
     TRY_SET(bool isDll, output.empty() ? Expected<bool>(false) : linksDll(file));
@@ -99,27 +102,36 @@ std::string listed(const std::set<std::string> &names) {
   return firstFew(std::vector(names.begin(), names.end()), 30);
 }
 
-Expected<LinkCommand> askBazel(const BazelTree &tree, const BazelDll &dll,
-                               ArrayRef<std::string> flags) {
-  if (tree.workspace.empty() || !hasBazel())
-    return fail("{}: Bazel kept no argument file for this link, and cannot be asked, as {}. Give "
-                "the DLL's objects and archives with --library",
-                dll.path,
-                tree.workspace.empty() ? "its workspace is gone" : "`bazel` is not on PATH");
-  Command query = bazelCommand(tree.workspace, "aquery", flags,
-                               {"--output=jsonproto", "--include_param_files", dll.label.text()});
-  TRY_SET(CommandResult result, runCommand(query));
-  if (result.exitCode != 0)
-    return fail("{}: Bazel kept no argument file for this link, and `{}` failed: {}", dll.path,
-                displayCommand(query.arguments), firstBazelError(result.errors));
+// Fetching stays off. It would fill TensorFlow's template in anew, and so hide which entries the
+// last build had. The label may be an alias of the rule that links.
+Expected<BazelAction> findLinkAction(const BazelTree &tree, const BazelDll &dll,
+                                     ArrayRef<std::string> flags) {
+  std::vector<std::string> allFlags{"--nofetch"};
+  llvm::append_range(allFlags, flags);
+  TRY_SET(std::vector<BazelAction> actions,
+          queryActions(tree, allFlags, "CppLink", fmt::format("deps({},1)", dll.label.text())));
   std::string below = llvm::sys::path::convert_to_slash(
       StringRef(dll.path).drop_front(outputFolder(tree, dll.configuration).size() + 1));
-  std::string output = fmt::format("bazel-out/{}/bin/{}", dll.configuration, below);
-  TRY_SET(LinkAction action, findLinkAction(result.output, output));
-  TRY_SET(LinkCommand link, parseLinkCommand({tree.executionRoot, std::move(action.arguments)},
-                                             "bazel aquery " + dll.label.text()));
-  link.environment = std::move(action.environment);
-  return link;
+  std::vector<std::string> others;
+  for (BazelAction &action : actions) {
+    if (action.output == fmt::format("bazel-out/{}/bin/{}", dll.configuration, below))
+      return std::move(action);
+    if (fileNameOf(action.output) == fileNameOf(dll.path))
+      others.push_back(std::move(action.output));
+  }
+  return fail("with these flags Bazel does not link {} in {}{}. Give the flags that it was built "
+              "with, each as a --bazel-flag",
+              below, dll.configuration, others.empty() ? "" : ", only " + firstFew(others));
+}
+
+// The options, without those that name a file. The files change with each edit to a rule's deps.
+std::set<std::string> settingsAmong(ArrayRef<std::string> arguments) {
+  std::set<std::string> settings;
+  for (const std::string &argument : arguments)
+    if (auto option = asLinkerOption(argument);
+        option && option->name != "def" && option->name != "wholearchive")
+      settings.insert(argument);
+  return settings;
 }
 
 // The user knows the files as bazel-bin/..., and not by their place in the output base.
@@ -146,6 +158,14 @@ StringRef outputOfArgumentFile(StringRef path) {
   return isNumbered && !number.empty() ? output : "";
 }
 
+std::string importLibraryBeside(const std::string &dll) {
+  for (const std::string &path : {dll + ".if.lib", withExtension(dll, "if.lib"),
+                                  joinPath(parentOf(dll), "lib" + fileNameOf(dll) + ".ifso")})
+    if (pathExists(path))
+      return path;
+  return "";
+}
+
 Expected<std::vector<BazelDll>> findBazelDlls(const BazelTree &tree) {
   std::vector<BazelDll> dlls;
   for (const std::string &configuration : configurationsOf(tree)) {
@@ -160,6 +180,26 @@ Expected<std::vector<BazelDll>> findBazelDlls(const BazelTree &tree) {
         dlls.push_back({path, argumentFile, configuration, std::move(*label)});
   }
   return dlls;
+}
+
+Expected<std::set<std::string>> findFailedLinks(const BazelTree &tree, StringRef configuration) {
+  std::set<std::string> labels;
+  for (const std::string &built : configurationsOf(tree)) {
+    if (!configuration.empty() && built != configuration)
+      continue;
+    TRY_SET(auto files, outputsBelow(outputFolder(tree, built), /*isRecursive=*/true));
+    for (const std::string &file : files) {
+      StringRef output = outputOfArgumentFile(file);
+      if (output.empty() || isArchiveOrObject(output) || pathExists(output))
+        continue;
+      // Other actions, such as protoc's, have argument files too.
+      TRY_SET(ArgumentFile action, readArgumentFile(file));
+      std::optional<BazelLabel> label = labelOfOutput(output);
+      if (label && hasLinkerOption(action.arguments, "out"))
+        labels.insert(label->text());
+    }
+  }
+  return labels;
 }
 
 Expected<std::optional<BazelDll>> chooseDll(std::vector<BazelDll> dlls, const DllChoice &choice) {
@@ -189,12 +229,32 @@ Expected<std::optional<BazelDll>> chooseDll(std::vector<BazelDll> dlls, const Dl
   return std::move(dlls.front());
 }
 
-Expected<LinkCommand> readBazelLink(const BazelTree &tree, const BazelDll &dll,
-                                    ArrayRef<std::string> flags) {
-  TRY_SET(LinkCommand link, dll.argumentFile.empty() ? askBazel(tree, dll, flags)
-                                                     : readLinkCommand(dll.argumentFile));
+Expected<BazelLink> readBazelLink(const BazelTree &tree, const BazelDll &dll) {
+  TRY_SET(LinkCommand link, readLinkCommand(dll.argumentFile));
   link.lacksOptions = !hasLinkerOption(link.arguments, "dll");
   useWorkspacePaths(tree, dll, link);
+  return BazelLink{std::move(link)};
+}
+
+Expected<BazelLink> queryBazelLink(const BazelTree &tree, const BazelDll &dll,
+                                   ArrayRef<std::string> flags) {
+  TRY_SET(BazelAction action, findLinkAction(tree, dll, flags));
+  BazelLink link{{.source = "bazel aquery " + dll.label.text(),
+                  .folder = tree.executionRoot,
+                  .arguments = action.arguments,
+                  .environment = std::move(action.environment),
+                  .program = std::move(action.program)}};
+  if (!dll.argumentFile.empty()) {
+    TRY_SET(ArgumentFile file, readArgumentFile(dll.argumentFile));
+    link.command.source = dll.argumentFile;
+    link.command.arguments = std::move(file.arguments);
+    llvm::append_range(link.command.arguments, action.outsideArgumentFile);
+    std::ranges::set_symmetric_difference(settingsAmong(link.command.arguments),
+                                          settingsAmong(action.arguments),
+                                          std::back_inserter(link.disputedOptions));
+  }
+  TRY(findFilesOf(link.command));
+  useWorkspacePaths(tree, dll, link.command);
   return link;
 }
 

@@ -1,5 +1,6 @@
 #include "buildtree/bazel_tree.h"
 
+#include "buildtree/bazel_module.h"
 #include "buildtree/build_file.h"
 #include "support/path.h"
 #include "support/read_file.h"
@@ -66,18 +67,20 @@ size_t packageLength(StringRef path, StringRef sources) {
   return last == StringRef::npos ? 0 : last;
 }
 
-// `cc_binary(name = "core", linkshared = 1)` makes core.dll too.
-std::string targetOfDll(StringRef name, StringRef packageFolder) {
+// `cc_binary(name = "core", linkshared = 1)` makes core.dll too, and a rule `app` makes app.exe.
+std::string targetOfImage(StringRef name, StringRef packageFolder) {
   StringRef stem = name;
   std::string buildFile = buildFileIn(packageFolder);
-  if (!stem.consume_back(".dll") || buildFile.empty())
+  bool isProgram = stem.consume_back(".exe");
+  if (!(isProgram || stem.consume_back(".dll")) || buildFile.empty())
     return name.str();
   std::string content = llvm::expectedToOptional(readTextBytes(buildFile)).value_or("");
   std::vector<BuildRule> rules;
   if (auto parsed = llvm::expectedToOptional(parseBuildFile(content)))
     rules = std::move(*parsed);
   const BuildRule *rule = findRule(rules, name) ? nullptr : findRule(rules, stem);
-  bool isPlain = rule && (rule->kind == "cc_binary" || rule->kind == "cc_shared_library");
+  bool isPlain =
+      rule && (isProgram || rule->kind == "cc_binary" || rule->kind == "cc_shared_library");
   return (isPlain ? stem : name).str();
 }
 
@@ -125,8 +128,32 @@ std::string outputFolder(const BazelTree &tree, StringRef configuration, StringR
   return real;
 }
 
+std::vector<std::string> generatedFoldersOf(const BazelTree &tree, StringRef configuration) {
+  std::vector<std::string> folders;
+  for (StringRef kind : {"genfiles", "bin"})
+    if (std::string folder = outputFolder(tree, configuration, kind); isFolder(folder))
+      folders.push_back(std::move(folder));
+  return folders;
+}
+
+std::string outputBaseOf(const BazelTree &tree) { return parentOf(parentOf(tree.executionRoot)); }
+
+std::string releaseIn(StringRef label) {
+  return label.take_until([](char c) { return c == '-' || llvm::isSpace(c); }).str();
+}
+
+std::optional<std::string> releaseThatBuilt(const BazelTree &tree) {
+  std::string install = joinPath(outputBaseOf(tree), "install");
+  if (!isFolder(install))
+    return std::nullopt;
+  std::string record = joinPath(install, "build-label.txt");
+  return releaseIn(llvm::expectedToOptional(readTextBytes(record)).value_or(""));
+}
+
 std::string externalFolder(const BazelTree &tree) {
-  return joinPath(parentOf(parentOf(tree.executionRoot)), "external");
+  // A tree that was copied out of its output base has only what the execution root had.
+  bool isInOutputBase = fileNameOf(parentOf(tree.executionRoot)) == "execroot";
+  return joinPath(isInOutputBase ? outputBaseOf(tree) : tree.executionRoot, "external");
 }
 
 bool isBazelClutter(StringRef folder) {
@@ -149,9 +176,7 @@ bool isArchivedObjectFolder(StringRef folder) {
       [&](StringRef archive) { return pathExists(joinPath(parentOf(objects), archive)); });
 }
 
-std::string BazelLabel::text() const {
-  return fmt::format("{}{}//{}:{}", repository.empty() ? "" : "@", repository, package, name);
-}
+std::string BazelLabel::text() const { return fmt::format("{}//{}:{}", repository, package, name); }
 
 std::optional<BazelLabel> labelOfOutput(StringRef path) {
   std::optional<BazelTree> tree = findBazelTree(parentOf(absolutePath(path)));
@@ -164,8 +189,7 @@ std::optional<BazelLabel> labelOfOutput(StringRef path) {
   if (below.consume_front("external/")) {
     StringRef repository;
     std::tie(repository, below) = below.split('/');
-    // A module's folder has its version after the name that BUILD files use.
-    label.repository = repository.take_until([](char c) { return c == '~' || c == '+'; });
+    label.repository = repositoryAsWritten(repository, tree->workspace);
     sources = joinPath(externalFolder(*tree), repository);
   }
 
@@ -177,7 +201,7 @@ std::optional<BazelLabel> labelOfOutput(StringRef path) {
   label.package = below.take_front(packageLength(below, sources));
   label.name = targetOfArchive(below.drop_front(label.package.size()).ltrim('/'));
   if (!sources.empty())
-    label.name = targetOfDll(label.name, joinPath(sources, label.package));
+    label.name = targetOfImage(label.name, joinPath(sources, label.package));
   return label;
 }
 

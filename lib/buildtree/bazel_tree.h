@@ -30,6 +30,19 @@ std::vector<std::string> configurationsOf(const BazelTree &tree);
 /// A configuration's `bin` or `genfiles`: by the workspace's own link, if that leads there.
 std::string outputFolder(const BazelTree &tree, StringRef configuration, StringRef kind = "bin");
 
+/// Those of the two that exist, `genfiles` first. Before 0.25 Bazel kept generated files apart.
+std::vector<std::string> generatedFoldersOf(const BazelTree &tree, StringRef configuration);
+
+/// The folder above `execroot`, by which Bazel tells one server from another.
+std::string outputBaseOf(const BazelTree &tree);
+
+/// "6.5.0" for a build label such as "6.5.0- (@non-git)". Debian's build has "no_version".
+std::string releaseIn(StringRef label);
+
+/// The release of Bazel that last ran on the tree. Empty for one that is too old to record it,
+/// and nothing for a tree that was copied out of its output base.
+std::optional<std::string> releaseThatBuilt(const BazelTree &tree);
+
 /// Where the other repositories are. The execution root links only to those of the last build.
 std::string externalFolder(const BazelTree &tree);
 
@@ -40,7 +53,7 @@ bool isBazelClutter(StringRef folder);
 bool isArchivedObjectFolder(StringRef folder);
 
 struct BazelLabel {
-  /// Empty for the workspace itself.
+  /// As the workspace's BUILD files write it, with its `@` or `@@`; empty for the workspace itself.
   std::string repository;
   std::string package;
   std::string name;

@@ -103,10 +103,11 @@ Expected<std::vector<BuildRule>> parseBuildFile(StringRef content) {
       continue;
     ArrayRef<BuildToken> inside =
         ArrayRef(tokens).drop_front(i + 1).take_while([](auto &token) { return token.depth > 0; });
+    StringRef variable = i > 2 && tokens[i - 2].text == "=" ? tokens[i - 3].text : "";
     i += inside.size() + 1;
     StringRef text =
         content.slice(kind.begin() - content.begin(), tokens[i].text.end() - content.begin());
-    rules.push_back({kind, text, splitAttributes(inside)});
+    rules.push_back({kind, text, splitAttributes(inside), variable});
   }
   return rules;
 }

@@ -31,6 +31,8 @@ struct BuildRule {
   /// From the kind to the closing bracket.
   StringRef text;
   std::vector<BuildAttribute> attributes;
+  /// `x` in `x = kind(...)`; empty if the result is not kept.
+  StringRef variable;
 
   const BuildAttribute *find(StringRef attribute) const;
   /// Empty unless the `name` is a plain string.

@@ -140,9 +140,7 @@ void findInputs(LinkCommand &link, PathTest willExist, ArrayRef<std::string> ins
     input.isWholeArchive |= allArchivesAreWhole;
 }
 
-Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
-  LinkCommand link{
-      .source = source.str(), .folder = file.folder, .arguments = std::move(file.arguments)};
+Error findFilesOf(LinkCommand &link) {
   readPathOptions(link);
   findInputs(link);
   if (!link.filesNotFound.empty())
@@ -153,6 +151,13 @@ Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
                 link.librariesNotFound.front());
   if (link.inputs.empty())
     return fail("{}: names no object or archive", link.source);
+  return Error::success();
+}
+
+Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source) {
+  LinkCommand link{
+      .source = source.str(), .folder = file.folder, .arguments = std::move(file.arguments)};
+  TRY(findFilesOf(link));
   return link;
 }
 

@@ -80,7 +80,10 @@ void findInputs(LinkCommand &link, PathTest willExist = {},
 std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name,
                                          PathTest willExist = {});
 
-/// Fails if an input is missing. `source` names the arguments in errors.
+/// readPathOptions and findInputs, for a link that has been run. Fails if an input is missing.
+Error findFilesOf(LinkCommand &link);
+
+/// The same from the arguments alone. `source` names them in errors.
 Expected<LinkCommand> parseLinkCommand(ArgumentFile file, StringRef source);
 
 Expected<LinkCommand> readLinkCommand(StringRef path);

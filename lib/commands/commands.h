@@ -12,6 +12,7 @@
 #include "generate/import_plan.h"
 #include "generate/regenerate.h"
 #include "link/export_file.h"
+#include "tensorflow/consumer.h"
 
 namespace defsmith {
 
@@ -46,12 +47,21 @@ struct FixRequest {
   bool findsEveryLine = false;
   /// The build has started this run, as a step of its own.
   bool isInsideBuild = false;
+  /// `project.tensorflow` was given as a path is, or beside one, or was found. So it stands for a
+  /// build, in which nothing is written unasked.
+  bool isCheckoutAPath = false;
+
+  bool writes() const {
+    return !isDryRun && (applies || relinks || (namesOneDll() && !isCheckoutAPath));
+  }
 
   /// Whether an option describes one DLL and its consumer, so that no build is looked for. Beside
   /// a path, or with nothing that needs a name, --search and --header only add places to look in.
   bool namesOneDll() const {
     bool hasPlaces = !project.unlinked.empty() || !project.headers.paths.empty();
-    return !project.libraries.empty() || !project.tensorflow.empty() ||
+    bool hasOnlyCheckout = !project.tensorflow.empty() && paths.empty();
+    return !project.libraries.empty() ||
+           (hasOnlyCheckout && (!isCheckoutAPath || project.saysWhatIsNeeded())) ||
            !project.consumers.empty() || !project.otherLibraries.empty() ||
            !project.exports.empty() || !project.list.empty() || !project.libraryName.empty() ||
            (hasPlaces && paths.empty() && !project.logs.empty());
@@ -65,6 +75,10 @@ struct FixRequest {
     return chosen;
   }
 };
+
+/// Moves a TensorFlow checkout that is among the paths, or is the current folder, to
+/// `project.tensorflow`.
+FixRequest withCheckoutFound(FixRequest request);
 
 /// How a link of a whole build stands after the run.
 struct LinkState {
@@ -89,8 +103,12 @@ struct FixResult : ProjectResult {
   size_t exportCount = 0;
   /// The DLL or its import library lacks something that the edited list has.
   bool isOutOfDate = false;
+  /// The checkout was given as a build, so it is not enough that the list has the names.
+  bool leavesLinkFailing = false;
   /// Marks for the variables that need dllimport. `fix` shows this patch and never applies it.
   std::optional<HeaderPatch> offeredPatch;
+  /// The DLL has a `buildRepair`. The plan has only that, and no symbol has a verdict.
+  bool stoppedAtBuildFault = false;
 };
 
 Expected<FixResult> fix(const FixRequest &request);
@@ -192,6 +210,18 @@ struct ImplibResult {
 };
 
 Expected<ImplibResult> implib(const ImplibRequest &request);
+
+enum class FlagsFormat { PropertySheet, CMake, ResponseFile };
+
+struct FlagsRequest {
+  /// Its checkout, and the options that choose among the DLLs there.
+  ProjectRequest project;
+  FlagsFormat format = FlagsFormat::ResponseFile;
+  /// Empty for standard output.
+  std::string output;
+};
+
+Expected<tensorflow::ConsumerSettings> flags(const FlagsRequest &request);
 
 struct ExportsRequest {
   std::vector<std::string> files;

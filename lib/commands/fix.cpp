@@ -8,6 +8,7 @@
 #include "explain/explain.h"
 #include "link/new_entries.h"
 #include "support/path.h"
+#include "tensorflow/checkout.h"
 
 namespace defsmith {
 namespace {
@@ -41,16 +42,9 @@ ListCheck withoutUpstreamFaults(const Diagnosis &diagnosis, const Module &dll,
   return faults;
 }
 
-std::set<std::string> namesDroppedBy(const ListEdit &edit) {
-  std::set<std::string> dropped = edit.remove;
-  for (const auto &renamed : edit.rename)
-    dropped.insert(renamed.first);
-  return dropped;
-}
-
 std::vector<StringRef> exportsAfter(const Diagnosis &diagnosis, const ListEdit &edit) {
   llvm::DenseSet<StringRef> names(diagnosis.exported.begin(), diagnosis.exported.end());
-  for (const std::string &name : namesDroppedBy(edit))
+  for (const std::string &name : edit.droppedNames())
     names.erase(name);
   for (const auto &renamed : edit.rename)
     names.insert(renamed.second);
@@ -105,7 +99,7 @@ Error planRelink(const FixRequest &request, const Module &dll, FixResult &result
   if (result.exportCount > exportLimit || !listWillExist || (outputsExist && !result.isOutOfDate))
     return Error::success();
 
-  link.dropped.merge(namesDroppedBy(result.edit));
+  link.dropped.merge(result.edit.droppedNames());
   link.keepsOldExports = true;
   for (const Resolution &symbol : result.diagnosis.symbols) {
     bool kindMatters =
@@ -157,6 +151,8 @@ Expected<FixResult> fixOneDll(const FixRequest &request) {
                 .isDryRun = request.isDryRun};
 
   TRY_SET(result.project, discoverProject(request.project, intent, diagnostics));
+  if (result.project.dll().buildRepair)
+    return repairBuild(request, std::move(result));
   Dependency use = dependencyOf(result.project);
   TRY_SET(Demand demand, collectDemand(use, diagnostics));
   TRY_SET(result.diagnosis, diagnose(use, std::move(demand), diagnostics));
@@ -170,16 +166,41 @@ Expected<FixResult> fixOneDll(const FixRequest &request) {
   TRY(checkNewEntries(use.dll, result));
   offerHeaderPatch(result);
 
-  if (!request.isDryRun)
+  result.leavesLinkFailing =
+      request.isCheckoutAPath && result.isOutOfDate && result.plan.links.empty();
+  if (request.writes())
     result.applied = applyPlan(result.plan, diagnostics);
   return result;
 }
 
-} // namespace
+Expected<FixResult> fixCheckout(FixRequest request) {
+  BuildSources sources;
+  const std::string &checkout = request.project.tensorflow;
+  for (const std::string &path : request.paths)
+    if (tensorflow::isCheckout(path) && !isSameFile(path, checkout))
+      return fail("{}: a second checkout of TensorFlow, beside {}. Give one", path, checkout);
+  if (!request.paths.empty()) {
+    TRY_SET(sources, locateBuilds(request.paths, request.project.logs));
+  } else if (std::string &target = request.project.bazel.target; target.empty()) {
+    TRY_SET(target, targetThatFailed(request.project));
+    if (!target.empty() && !tensorflow::namesOwnDll(target))
+      return fixBuild(request, {.builds = {checkout}});
+  }
+  std::erase_if(sources.builds, tensorflow::isCheckout);
+  if (sources.empty() && !sources.logs.empty()) {
+    request.project.logs.clear();
+    request.project.logsAlreadyRead = std::move(sources.logs);
+    return fixOneDll(request);
+  }
+  sources.checkout = splitOffCheckout(request);
+  return fixBuild(request, sources);
+}
 
-Expected<FixResult> fix(const FixRequest &request) {
+Expected<FixResult> fixOnce(const FixRequest &request) {
   if (request.namesOneDll())
     return fixOneDll(request);
+  if (!request.project.tensorflow.empty())
+    return fixCheckout(request);
   TRY_SET(BuildSources sources, locateBuilds(request.paths, request.project.logs));
   bool hasOnlyLogs = request.paths.empty() && !request.project.logs.empty();
   std::optional<Message> whyNoBuild;
@@ -195,11 +216,42 @@ Expected<FixResult> fix(const FixRequest &request) {
   // A log says something by itself, whatever is wrong with the build that happens to be near.
   FixRequest ofLogs{.project = {.unlinked = request.project.unlinked,
                                 .logsAlreadyRead = std::move(sources.logs),
-                                .headers = request.project.headers}};
+                                .headers = request.project.headers},
+                    .applies = true};
   TRY_SET(FixResult result, fixOneDll(ofLogs));
   if (whyNoBuild)
     result.diagnostics.note(Msg::BuildLeftOut, *whyNoBuild);
   return result;
+}
+
+// A log or a consumer says something by itself, even in a checkout that cannot be read.
+Expected<FixResult> fixWithOrWithoutCheckout(const FixRequest &typed, const FixRequest &found) {
+  Expected<FixResult> result = fixOnce(found);
+  bool isOnlyNear = typed.paths.empty() && typed.project.tensorflow != found.project.tensorflow;
+  if (result || !isOnlyNear || !typed.project.saysWhatIsNeeded() || typed.relinks ||
+      typed.repairs || typed.applies)
+    return result;
+  Message whyNoCheckout = messageOf(result.takeError());
+  TRY_SET(FixResult without, fixOnce(typed));
+  if (typed.namesOneDll())
+    without.diagnostics.note(Msg::BuildLeftOut, whyNoCheckout);
+  return without;
+}
+
+} // namespace
+
+Expected<FixResult> fix(const FixRequest &request) {
+  FixRequest found = withCheckoutFound(request);
+  TRY_SET(FixResult first, fixWithOrWithoutCheckout(request, found));
+  if (!first.stoppedAtBuildFault || !found.project.bazel.relinks || !first.applied ||
+      first.applied->written.empty())
+    return first;
+  // Discovery now finds the BUILD file newer than the link, and has Bazel build.
+  TRY_SET(FixResult second, fixOnce(found));
+  second.diagnostics.note(Msg::RepairedBuildFile, first.plan.buildFiles.front().path,
+                          fileNameOf(first.project.dll().outputs.image),
+                          Message(Msg::FrameworkEditIsUnconfirmed));
+  return second;
 }
 
 } // namespace defsmith

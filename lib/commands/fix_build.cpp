@@ -25,7 +25,7 @@ Error lockBuilds(const BuildSources &sources, std::list<FileLock> &locks) {
 
 Error planLists(FixResult &result) {
   for (auto [module, link] : llvm::zip(result.project.modules, result.build->links)) {
-    if (link.edit.empty() || link.isPastExportLimit)
+    if ((link.edit.empty() && !link.awaitsRelink) || link.isPastExportLimit)
       continue;
     TRY_SET(FileChange change, planListChange(module.list, link.edit));
     if (change.changesFile())
@@ -90,7 +90,8 @@ Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixRes
     TRY(regenerateBuilds(result.project));
   BuildChoice choice = request.choice();
   choice.staleObjects = result.project.staleObjects;
-  TRY_SET(Project edited, discoverBuilds(sources, choice, /*relinks=*/false));
+  Diagnostics saidBefore;
+  TRY_SET(Project edited, discoverBuilds(sources, choice, /*relinks=*/false, saidBefore));
   edited.searchPaths = result.project.searchPaths;
   Diagnostics repeated;
   DiagnosisOptions options;
@@ -127,6 +128,8 @@ Error verifyEdits(const FixRequest &request, const BuildSources &sources, FixRes
 std::vector<std::string> argumentsFor(const FixRequest &request, const BuildSources &sources) {
   std::vector<std::string> arguments;
   llvm::append_range(arguments, llvm::map_range(sources.builds, absolutePath));
+  if (sources.checkout)
+    arguments.push_back(absolutePath(sources.checkout->tensorflow));
   if (const std::string &configuration = request.project.bazel.configuration;
       !configuration.empty())
     llvm::append_values(arguments, "--configuration", configuration);
@@ -146,14 +149,20 @@ void takeLinkersWord(FixResult &result) {
 } // namespace
 
 Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sources) {
-  bool writes = (request.applies || request.relinks) && !request.isDryRun;
+  bool writes = request.writes();
   std::list<FileLock> locks;
   if (writes)
     TRY(lockBuilds(sources, locks));
 
   FixResult result;
   Diagnostics &diagnostics = result.diagnostics;
-  TRY_SET(result.project, discoverBuilds(sources, request.choice(), writes && request.relinks));
+  Diagnostics ofDiscovery;
+  TRY_SET(result.project,
+          discoverBuilds(sources, request.choice(), writes && request.relinks, ofDiscovery));
+  if (result.project.dll().buildRepair) {
+    diagnostics = std::move(ofDiscovery);
+    return repairBuild(request, std::move(result));
+  }
   for (const std::string &path :
        llvm::concat<const std::string>(request.project.unlinked, request.project.headers.paths)) {
     TRY_SET(std::vector<std::string> matches, expandWildcards(path));
@@ -171,7 +180,8 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
   TRY(planLists(result));
   TRY(planMarks(result));
   if (writes && request.relinks) {
-    TRY_SET(result.plan.links, planBuildLinks(result.project, *result.build, request.relink));
+    TRY_SET(result.plan.links, planBuildLinks(result.project, *result.build, request.relink,
+                                              request.project.bazel.relinks));
   }
 
   Diagnostics &ofActions = result.build->sideEffects;
@@ -188,8 +198,10 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
       result.applied->error = messageOf(std::move(error));
     takeLinkersWord(result);
   }
-  llvm::append_range(diagnostics.findings, ofActions.findings);
-  llvm::append_range(diagnostics.notes, ofActions.notes);
+  for (const Diagnostics *more : {&ofDiscovery, &ofActions}) {
+    llvm::append_range(diagnostics.findings, more->findings);
+    llvm::append_range(diagnostics.notes, more->notes);
+  }
   return result;
 }
 

@@ -28,6 +28,14 @@ struct ListEdit {
     retarget.erase(name);
   }
 
+  /// The names that the list will no longer have.
+  std::set<std::string> droppedNames() const {
+    std::set<std::string> dropped = remove;
+    for (const auto &renamed : rename)
+      dropped.insert(renamed.first);
+    return dropped;
+  }
+
   bool empty() const {
     return add.empty() && remove.empty() && retag.empty() && rename.empty() && retarget.empty();
   }

@@ -8,6 +8,7 @@
 #include "diagnose/routing.h"
 #include "diagnose/side_effects.h"
 #include "link/absent_system.h"
+#include "link/current_exports.h"
 #include "link/new_entries.h"
 #include "symbol/c_runtime.h"
 #include "symbol/demangle.h"
@@ -112,9 +113,20 @@ private:
 
   void rememberExports(size_t index) {
     const Module &dll = modules[index];
+    if (dll.isBuiltApart)
+      exportsApart.emplace(dll);
     for (const Export &entry : build.links[index].outcome.exports)
       if (!entry.isPrivate)
         exportedToday[{index, objectSpelling(entry.name, dll.machine)}] = entry.kind;
+  }
+
+  // Whether the list of a DLL that is built apart has gained a sound entry since its last link.
+  bool hasEntriesToLink(size_t index, ArrayRef<ListEntry> entries, const ListCheck &check) const {
+    return llvm::any_of(entries, [&](const ListEntry &entry) {
+      std::string name = objectSpelling(entry.name, modules[index].machine);
+      return !entry.isPrivate && !exportedToday.contains({index, name}) &&
+             std::ranges::count(check.findings, name, &Finding::symbol) == 0;
+    });
   }
 
   // The model knows whether an entry fails the link, and the check of the list knows why.
@@ -135,15 +147,25 @@ private:
     std::map<std::string, const ListEntry *> entryOf;
     for (const ListEntry &entry : entries)
       entryOf[objectSpelling(entry.name, dll.machine)] = &entry;
+    if (dll.isBuiltApart && hasEntriesToLink(index, entries, check)) {
+      link.awaitsRelink = true;
+      editedLists.insert(index);
+    }
     std::set<std::string> explained;
     for (Finding &fault : check.findings) {
       const ListEntry &entry = *entryOf.at(fault.symbol);
       std::string target = objectSpelling(entry.definedName(), dll.machine);
-      if (fault.id == FindingId::StaleEntry && !stale.contains(target)) {
+      // A DLL that is built apart may have had the entry since its last link.
+      bool breaksLink = fault.id == FindingId::StaleEntry &&
+                        (stale.contains(target) ||
+                         (dll.isBuiltApart && !exportedToday.contains({index, fault.symbol})));
+      if (!breaksLink && (fault.id == FindingId::StaleEntry || dll.list.isUpstream)) {
         check.repair.spare(entry.name);
         continue;
       }
       explained.insert(target);
+      if (dll.list.isGenerated)
+        fault.more.push_back(adviceOnGeneratedList(fault));
       bool isMended = repairs && fault.repair && dll.list.isEditable();
       (isMended ? link.repairs : diagnostics.findings).push_back(std::move(fault));
     }
@@ -161,8 +183,11 @@ private:
   }
 
   Resolution resolutionOf(size_t consumer, Route route) const {
-    if (auto exported = exportedToday.find({route.exporter.value_or(SIZE_MAX), route.need.name});
-        exported != exportedToday.end()) {
+    if (route.exporter && modules[*route.exporter].isBuiltApart) {
+      route.evidence.exported = exportsApart->find(route.need.name);
+    } else if (auto exported =
+                   exportedToday.find({route.exporter.value_or(SIZE_MAX), route.need.name});
+               exported != exportedToday.end()) {
       const Module &dll = modules[*route.exporter];
       route.evidence.exported = {.inList = true,
                                  .isDataInOtherList = !dll.list.feedsLink || !dll.list.isEditable(),
@@ -183,6 +208,11 @@ private:
           continue;
         const Module &dll = modules[*route.exporter];
         Resolution symbol = resolutionOf(consumer, route);
+        if (dll.isBuiltApart && symbol.awaitsRelink) {
+          cured[consumer].try_emplace(name, route);
+          if (!std::exchange(result.links[*route.exporter].awaitsRelink, true))
+            editedLists.insert(*route.exporter);
+        }
         if (!symbol.needsEntry || dll.list.path.empty())
           continue;
         cured[consumer].try_emplace(name, route);
@@ -333,9 +363,14 @@ private:
       if (!module.isSelected || !module.hasJustFailed || link.today != LinkStatus::Links)
         continue;
       link.today = link.afterEdits = LinkStatus::Unknown;
-      diagnostics.add({.id = FindingId::UnexplainedFailure,
-                       .message = {Msg::LastLinkFailed, module.name},
-                       .file = module.outputs.image});
+      Finding failure{.id = FindingId::UnexplainedFailure,
+                      .message = {Msg::LastLinkFailed, module.name},
+                      .file = module.outputs.image};
+      if (const std::optional<Command> &command = module.target->command;
+          module.isBuiltApart && command)
+        failure.message = {Msg::DllIsAbsent, module.name, displayCommand(command->arguments),
+                           command->folder};
+      diagnostics.add(std::move(failure));
     }
   }
 
@@ -388,6 +423,8 @@ private:
   std::set<size_t> editedLists;
   /// Before any edit: each module's exports with their kinds.
   std::map<std::pair<size_t, std::string>, SymbolKind> exportedToday;
+  /// Of the DLL that is built apart, if there is one: which of its files have each name.
+  std::optional<CurrentExports> exportsApart;
 };
 
 } // namespace

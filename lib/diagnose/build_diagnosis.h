@@ -25,6 +25,8 @@ struct DiagnosedLink {
   /// It defines or reads a marked variable, so its objects will not do until they are compiled
   /// again.
   bool awaitsCompile = false;
+  /// It is built apart, and its import library lacks a name that its list has already.
+  bool awaitsRelink = false;
   /// The modules whose import libraries it takes.
   std::vector<size_t> providers;
   /// With the edits made.

@@ -107,6 +107,9 @@ private:
       if (isNew)
         label->second = labelOfOutput(label->first);
       known.outsideLabel = label->second ? label->second->text() : "";
+      if (const std::optional<BuildTarget> &target = use.project.dll().target;
+          label->second && target)
+        known.placeForLabel = target->placeForDependency;
     }
   }
 

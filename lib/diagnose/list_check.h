@@ -24,4 +24,9 @@ ListCheck checkEntries(ArrayRef<ListEntry> entries, ArrayRef<Evidence> evidence,
 std::optional<Finding> checkKind(StringRef name, bool isTaggedData, SymbolKind actual,
                                  Machine machine);
 
+/// The next step for a fault of a list that the build generates, and that --repair so leaves alone.
+inline Message adviceOnGeneratedList(const Finding &fault) {
+  return fault.id == FindingId::StaleEntry ? Msg::StaleInBuildsList : Msg::ListIsTheBuilds;
+}
+
 } // namespace defsmith

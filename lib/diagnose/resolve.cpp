@@ -261,12 +261,11 @@ private:
     std::string object = outside.object.text();
     if (!evidence.module.empty())
       return giveShared(Verdict::OtherDll, {Msg::DefinedInSibling, evidence.module});
-    if (isOfWholeLink())
-      return giveShared(Verdict::NotLinked, {Msg::DefinedInOtherProgram, object});
     Message reason(Msg::FileNotLinked, object, outside.object.file);
-    if (!evidence.outsideLabel.empty() && dll.target)
-      reason = {Msg::LabelNotInTarget, object, evidence.outsideLabel,
-                dll.target->placeForDependency};
+    if (evidence.placeForLabel)
+      reason = {Msg::LabelNotInTarget, object, evidence.outsideLabel, *evidence.placeForLabel};
+    else if (isOfWholeLink())
+      reason = {Msg::DefinedInOtherProgram, object};
     else if (!evidence.outsideLabel.empty())
       reason = {Msg::LabelNotLinked, object, evidence.outsideLabel};
     giveShared(Verdict::NotLinked, std::move(reason));

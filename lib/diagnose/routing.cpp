@@ -100,7 +100,8 @@ private:
   // A DLL is not meant to pass on a library that came from outside the build, such as the runtime.
   bool isOwnCode(const InputFile &file, const Module &module) const {
     return file.isAlwaysLinked() || staticLibraries.contains(file.archive.get()) ||
-           (!module.target->command && !isSystemLibrary(fileNameOf(file.path)));
+           ((module.isBuiltApart || !module.target->command) &&
+            !isSystemLibrary(fileNameOf(file.path)));
   }
 
   std::vector<Candidate> candidatesFor(const Definers &found, Machine machine) {
@@ -112,7 +113,8 @@ private:
         if (const LinkOutcome &outcome = build.links[module].outcome;
             isOwnCode(outcome.files[position], modules[module]))
           candidates.push_back(
-              {module, &definition, outcome.linked.contains({position, id.member})});
+              {module, &definition,
+               modules[module].isBuiltApart || outcome.linked.contains({position, id.member})});
     }
     return candidates;
   }
@@ -172,7 +174,12 @@ private:
     if (!route.exporter)
       return true;
     const Module &dll = modules[*route.exporter];
-    routeOffLinkLine(consumer, &dll, dll.outputs.importLibrary, route);
+    const Outputs &outputs = dll.outputs;
+    // The consumer's build has no target for a DLL that is built apart.
+    if (dll.isBuiltApart)
+      routeOffLinkLine(consumer, nullptr, outputs.importLibraryForUsers(), route);
+    else
+      routeOffLinkLine(consumer, &dll, outputs.importLibrary, route);
     if (build.dllsLoadedBy(*route.exporter).contains(consumer)) {
       route.evidence.howToLink = {Msg::LinkWouldBeCircular, dll.name, modules[consumer].name};
       route.exporter.reset();

@@ -43,6 +43,17 @@ bool isCalled(const Module &module, StringRef target) {
 
 class ProjectBuilder {
 public:
+  /// `start` is empty, or has a DLL that is built apart. That one is whole already.
+  explicit ProjectBuilder(Project start) : project(std::move(start)) {
+    project.isWholeBuild = true;
+    for (const Module &dll : modules) {
+      writers[pathKey(dll.outputs.image)] = 0;
+      origins.push_back({&builds.emplace_back(), &noStep});
+      for (const InputFile &file : dll.inputs.files)
+        files[pathKey(file.path)] = file;
+    }
+  }
+
   void addBuild(Build build) {
     const Build &kept = builds.emplace_back(std::move(build));
     if (!kept.otherConfigurations.empty())
@@ -57,15 +68,17 @@ public:
       addModule(kept, step);
   }
 
-  Expected<Project> finish(const BuildSources &sources, const BuildChoice &choice, bool relinks) {
+  Expected<Project> finish(const BuildSources &sources, const BuildChoice &choice, bool relinks,
+                           Diagnostics &diagnostics) {
     project.logs = sources.logs;
     claimImportLibraries();
     for (size_t i : llvm::seq(modules.size()))
-      findInputsOf(i);
+      if (!modules[i].isBuiltApart)
+        findInputsOf(i);
     TRY(select(choice));
     TRY(openFiles());
     for (auto [module, origin] : llvm::zip(modules, origins)) {
-      if (module.kind == ModuleKind::StaticLibrary)
+      if (module.kind == ModuleKind::StaticLibrary || module.isBuiltApart)
         continue;
       TRY(takeInputs(module));
       TRY(restoreCaseOfSymbols(module));
@@ -74,6 +87,8 @@ public:
       if (relinks && module.kind == ModuleKind::Dll)
         module.outputs.previous = llvm::expectedToOptional(readImageFile(module.outputs.image));
     }
+    if (project.isTensorFlow)
+      TRY(meetConsumers(project, librariesOfDllApart, diagnostics));
     markSharedLists();
     markRecentFailures();
     TRY(recoverLoggedNames(project.logs, llvm::to_vector<0>(llvm::make_second_range(files)),
@@ -144,10 +159,10 @@ private:
           std::max({lastChange, origin.build->lastEdit, modificationTime(module.list.path)});
     // The build goes on compiling other projects after a link has failed.
     for (auto [module, origin] : llvm::zip(modules, origins))
-      module.hasJustFailed = origin.step->failedAt >= lastChange &&
-                             llvm::none_of(module.link->inputs, [&](const LinkInput &input) {
-                               return modificationTime(input.path) > origin.step->failedAt;
-                             });
+      module.hasJustFailed |= origin.step->failedAt >= lastChange &&
+                              llvm::none_of(module.link->inputs, [&](const LinkInput &input) {
+                                return modificationTime(input.path) > origin.step->failedAt;
+                              });
   }
 
   Module *writerOf(StringRef path) {
@@ -203,7 +218,10 @@ private:
       if (target.empty() ? !origin.step->isOptional || wasBuilt : isCalled(module, target))
         selectWithInputs(module);
     }
-    if (llvm::any_of(modules, std::mem_fn(&Module::isSelected)))
+    // A DLL that is built apart is always selected, and so does not show that --target was found.
+    if (llvm::any_of(modules, [&](const Module &module) {
+          return module.isSelected && (!module.isBuiltApart || modules.size() == 1);
+        }))
       return Error::success();
     std::vector<std::string> names;
     names.reserve(modules.size());
@@ -224,7 +242,8 @@ private:
         continue;
       }
       for (const LinkInput &input : module.link->inputs)
-        if (!writerOf(input.path) && files.try_emplace(pathKey(input.path)).second)
+        if (!module.isBuiltApart && !writerOf(input.path) &&
+            files.try_emplace(pathKey(input.path)).second)
           paths.push_back({input.path});
     }
     TRY_SET(std::vector<InputFile> opened, openInputFiles(paths));
@@ -261,14 +280,16 @@ private:
 
   // A build may copy an import library, and link with the copy.
   Expected<Module *> originalOf(const InputFile &file) {
-    if (file.contents != Contents::ImportLibrary || llvm::none_of(builds, [&](const Build &build) {
-          return !build.folder.empty() && isWithin(build.folder, file.path);
-        }))
+    bool isInBuild = llvm::any_of(builds, [&](const Build &build) {
+      return !build.folder.empty() && isWithin(build.folder, file.path);
+    });
+    if (file.contents != Contents::ImportLibrary || (!isInBuild && !project.isTensorFlow))
       return nullptr;
     TRY_SET(ExportTable table, readImportLibrary(*file.archive, file.path));
     for (Module &dll : modules)
       if (dll.kind == ModuleKind::Dll && isSameModule(dll.name, table.module) &&
-          canLinkTogether(dll.machine, file.machine))
+          canLinkTogether(dll.machine, file.machine) &&
+          (dll.isBuiltApart ? mayBeCopyOfImportLibrary(table, dll) : isInBuild))
         return &dll;
     return nullptr;
   }
@@ -278,9 +299,11 @@ private:
     auto file = files.find(pathKey(input.path));
     if (!writer) {
       TRY_SET(writer, originalOf(file->second));
-      if (writer)
+      if (writer && !writer->isBuiltApart)
         writer->outputs.importLibraryCopy = input.path;
     }
+    if (writer && writer->isBuiltApart)
+      librariesOfDllApart.insert(input.path);
     // What is unknown or missing of a library that is yet to make is so of this link too.
     if (writer && writer->isOutOfDate) {
       LinkCommand &link = *module.link;
@@ -334,30 +357,39 @@ private:
           std::prev(next)->second->loggedSymbols.push_back(symbol);
   }
 
-  Project project{.isWholeBuild = true};
+  Project project;
   std::vector<Module> &modules = project.modules;
   std::deque<Build> builds;
+  const BuildStep noStep;
   /// One for each module.
   std::vector<Origin> origins;
   /// Both are by pathKey: the module that writes each output, and the files that have been opened.
   std::map<std::string, size_t> writers;
   std::map<std::string, InputFile> files;
   std::map<ToolChoice, std::vector<std::string>> installedFolders;
+  /// The import libraries through which the links take the DLL that is built apart.
+  std::set<std::string> librariesOfDllApart;
 };
 
 } // namespace
 
 Expected<Project> discoverBuilds(const BuildSources &sources, const BuildChoice &choice,
-                                 bool relinks) {
-  ProjectBuilder builder;
+                                 bool relinks, Diagnostics &diagnostics) {
+  std::vector<Build> builds;
   for (const std::string &path : sources.builds) {
-    TRY_SET(Build build, readBuild(path, choice));
+    TRY_SET(builds.emplace_back(), readBuild(path, choice));
     if (choice.staleObjects)
-      build.staleObjects = *choice.staleObjects;
-    builder.addBuild(std::move(build));
+      builds.back().staleObjects = *choice.staleObjects;
   }
-  builder.addBuild({.steps = sources.steps});
-  return builder.finish(sources, choice, relinks);
+  builds.push_back({.steps = sources.steps});
+  Project start;
+  if (auto checkout = sources.checkout ? sources.checkout : checkoutAmong(builds, choice)) {
+    TRY_SET(start, discoverCheckout(*checkout, builds, relinks, diagnostics));
+  }
+  ProjectBuilder builder(std::move(start));
+  for (Build &build : builds)
+    builder.addBuild(std::move(build));
+  return builder.finish(sources, choice, relinks, diagnostics);
 }
 
 } // namespace defsmith

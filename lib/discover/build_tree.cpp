@@ -2,12 +2,14 @@
 // its target, the files built around it and, for TensorFlow, its list and its headers' flags.
 
 #include "buildtree/bazel_command.h"
+#include "buildtree/bazel_query.h"
 #include "buildtree/build_file.h"
 #include "buildtree/tlog.h"
 #include "discover/steps.h"
 #include "support/path.h"
 #include "support/read_file.h"
 #include "tensorflow/checkout.h"
+#include "tensorflow/wiring.h"
 
 #include <llvm/Support/Path.h>
 
@@ -17,6 +19,7 @@ namespace {
 // Files that show which DLL is meant: its exports, and the libraries on a consumer's link line.
 std::vector<std::string> hintsOf(const ProjectRequest &request) {
   std::vector<std::string> hints = request.exports;
+  llvm::append_range(hints, request.linkedLibraries);
   for (const std::string &consumer : request.consumers) {
     std::string tlog = isFolder(consumer) ? findLinkTlog(consumer) : consumer;
     // Whatever is wrong with the file is reported when the consumer is opened.
@@ -63,7 +66,7 @@ public:
       TRY_SET(checkout, tensorflow::openCheckout(request.tensorflow));
       if (checkout->generation == tensorflow::Generation::Unknown && request.list.empty() &&
           needsList())
-        return tensorflow::unknownLayout(*checkout);
+        return tensorflow::unknownLayout(*checkout, /*canNameList=*/!intent.modelsLink);
       discovery.project.isTensorFlow = true;
     }
     if (Error error = locateDll()) {
@@ -178,19 +181,48 @@ private:
       if (other.argumentFile.empty() || isSameFile(other.argumentFile, bazelDll->argumentFile))
         continue;
       // The file may be left from a target that is gone.
-      if (auto link = llvm::expectedToOptional(readBazelLink(*tree, other, {})))
-        for (const LinkInput &input : link->inputs)
+      if (auto link = llvm::expectedToOptional(readBazelLink(*tree, other)))
+        for (const LinkInput &input : link->command.inputs)
           discovery.project.siblingDlls[pathKey(input.path)] = fileNameOf(other.path);
     }
     return Error::success();
   }
 
+  // Starting Bazel costs seconds, so the argument file does where nothing turns on the rest.
+  Expected<BazelLink> readLink() const {
+    bool replays = intent.relinks && !request.bazel.relinks;
+    bool hasArgumentFile = !bazelDll->argumentFile.empty();
+    if (hasArgumentFile && !replays && !(intent.modelsLink && !pathExists(bazelDll->path)))
+      return readBazelLink(*tree, *bazelDll);
+
+    Diagnostics &diagnostics = discovery.diagnostics;
+    std::string name = fileNameOf(bazelDll->path);
+    Expected<BazelLink> asked = queryBazelLink(*tree, *bazelDll, request.bazel.flags);
+    if (asked && !hasArgumentFile)
+      diagnostics.note(Msg::LinkFromAquery, bazelDll->path);
+    if (asked && replays && !asked->disputedOptions.empty())
+      diagnostics.note(Msg::BazelFlagsDiffer, name, asked->disputedOptions);
+    if (asked && replays && asked->command.environment.empty())
+      diagnostics.note(Msg::BazelShowsNoLib);
+    if (asked)
+      return asked;
+    Message why = messageOf(asked.takeError());
+    if (!hasArgumentFile)
+      return fail(Msg::NoArgumentFile, bazelDll->path, why);
+    // The commands for one DLL go on, since scripts count on their replay under any Bazel.
+    if (replays && intent.modelsLink)
+      TRY(inFile(tree->workspace, checkBazelIsExpected(*tree)));
+    TRY_SET(BazelLink link, readBazelLink(*tree, *bazelDll));
+    if (replays)
+      diagnostics.note(Msg::BazelWasNotAsked, why);
+    if (replays && link.command.lacksOptions)
+      diagnostics.note(Msg::LinkLacksOptions, name);
+    return link;
+  }
+
   Error useLink() {
-    TRY_SET(dll.link, readBazelLink(*tree, *bazelDll, request.bazel.flags));
-    if (bazelDll->argumentFile.empty())
-      discovery.diagnostics.note(Msg::LinkFromAquery, bazelDll->path);
-    else if (dll.link->lacksOptions && intent.relinks && !request.bazel.relinks)
-      discovery.diagnostics.note(Msg::LinkLacksOptions, fileNameOf(bazelDll->path));
+    TRY_SET(BazelLink link, readLink());
+    dll.link = std::move(link.command);
     if (intent.searchesBuildTree)
       request.unlinked.push_back(outputFolder(*tree, bazelDll->configuration));
     // TensorFlow's DLLs are alternatives, which are meant to hold the same code.
@@ -203,18 +235,11 @@ private:
     return Error::success();
   }
 
-  // Before 0.25 Bazel kept generated files apart from `bin`.
   std::vector<std::string> generatedFolders() const {
-    std::vector<std::string> folders;
-    if (!tree)
-      return folders;
-    std::vector<std::string> configurations =
-        bazelDll ? std::vector{bazelDll->configuration} : configurationsOf(*tree);
-    for (const std::string &configuration : ArrayRef(configurations).take_front())
-      for (StringRef kind : {"genfiles", "bin"})
-        if (std::string folder = outputFolder(*tree, configuration, kind); isFolder(folder))
-          folders.push_back(std::move(folder));
-    return folders;
+    if (bazelDll)
+      return generatedFoldersOf(*tree, bazelDll->configuration);
+    std::vector<std::string> built = tree ? configurationsOf(*tree) : std::vector<std::string>();
+    return built.empty() ? built : generatedFoldersOf(*tree, built.front());
   }
 
   Error usePreset() {
@@ -227,8 +252,11 @@ private:
     if (!preset.passedOver.empty() && request.bazel.target.empty())
       discovery.diagnostics.note(Msg::OtherDllBuilt, preset.passedOver, label.name);
     TRY(usePresetList(preset, label));
-    if (bazelDll)
+    if (bazelDll) {
       useImportLibraryCopy(preset);
+      TRY(useOtherTargets(preset));
+      checkFramework();
+    }
 
     dll.headers.defaults =
         tensorflow::headerDefaults(*checkout, tree ? &*tree : nullptr, generated);
@@ -238,7 +266,9 @@ private:
   }
 
   Error usePresetList(const tensorflow::Preset &preset, const BazelLabel &label) {
-    if (dll.link && dll.link->lacksOptions)
+    // Bazel names the list of its next link, which an edit of defsmith's may have renamed.
+    if (dll.link &&
+        (dll.link->lacksOptions || (!preset.generatedList.empty() && !pathExists(dll.link->list))))
       dll.link->list = preset.generatedList;
     if (preset.listIsShared && request.list.empty() && intent.extendsList)
       return fail(Msg::ListIsShared, preset.list.path, label.name);
@@ -271,6 +301,38 @@ private:
     }
   }
 
+  Error useOtherTargets(const tensorflow::Preset &preset) {
+    if (preset.ruleForDependencies)
+      dll.target->placeForDependency = placeForDependency(*tree, *preset.ruleForDependencies);
+    if (preset.largerDll.empty())
+      return Error::success();
+    TRY_SET(auto targets, tensorflow::targetsToBuild(*checkout, preset.largerDll));
+    dll.largerDll = {preset.largerDll, preset.classOfLargerDll,
+                     buildCommand(checkout->root, targets)};
+    return Error::success();
+  }
+
+  // Bazel deletes a DLL whose link fails. One that is there has been made to link some other way.
+  void checkFramework() {
+    std::string library = tensorflow::frameworkLibraryIn(*dll.link);
+    if (library.empty() || pathExists(bazelDll->path))
+      return;
+    std::string file = tensorflow::buildFileOf(*checkout);
+    std::string content = llvm::expectedToOptional(readTextBytes(file)).value_or("");
+    auto edited = llvm::expectedToOptional(tensorflow::linkFrameworkStatically(content));
+    Message next(edited ? Msg::OfferBuildRepair : Msg::EmptyDynamicDeps, file);
+    if (edited == content)
+      next = howToBuildAfterRepair(dll, file);
+    discovery.diagnostics.add(
+        {.id = FindingId::FrameworkDependency,
+         .message = {Msg::LinksWithFramework, fileNameOf(bazelDll->path), library},
+         .more = {Msg::FrameworkEditIsUnconfirmed, next},
+         .file = file});
+    dll.buildRepair.emplace();
+    if (edited)
+      dll.buildRepair->push_back({file, tensorflow::linkFrameworkStatically});
+  }
+
   Error checkBazelOptions() const {
     const BazelOptions &bazel = request.bazel;
     if (!bazelDll && !checkout && (!bazel.target.empty() || !bazel.configuration.empty()))
@@ -293,6 +355,12 @@ private:
 };
 
 } // namespace
+
+Message howToBuildAfterRepair(const Module &dll, StringRef file) {
+  Command build = dll.target->command.value_or(Command{{"bazel", "build", dll.target->label}});
+  return {Msg::BuildAfterRepair, file, displayCommand(build.arguments),
+          parentOf(parentOf(absolutePath(file)))};
+}
 
 Error useBuildTree(Discovery &discovery) {
   discovery.dll.list = {.path = discovery.request.list,

@@ -220,6 +220,25 @@ void dropCopies(FileSet &set) {
   set.files = std::move(kept);
 }
 
+// The folder of a build's outputs holds all the archives of its DLL's link, which are open already.
+Expected<std::vector<InputFile>> openOrShare(ArrayRef<InputPath> paths, ArrayRef<InputFile> open) {
+  llvm::StringMap<const InputFile *> byPath;
+  for (const InputFile &file : open)
+    byPath[file.path] = &file;
+  std::vector<InputPath> others;
+  llvm::copy_if(paths, std::back_inserter(others),
+                [&](const InputPath &one) { return !byPath.contains(one.path); });
+  TRY_SET(std::vector<InputFile> opened, openInputFiles(others));
+  std::vector<InputFile> files;
+  auto next = opened.begin();
+  for (const InputPath &one : paths) {
+    const InputFile *shared = byPath.lookup(one.path);
+    static_cast<InputPath &>(shared ? files.emplace_back(*shared)
+                                    : files.emplace_back(std::move(*next++))) = one;
+  }
+  return files;
+}
+
 std::map<FileId, size_t> exactnessByFile(const FileSet &set) {
   std::map<std::string, size_t> ofFolder{{"", SIZE_MAX}};
   std::map<FileId, size_t> ofFile;
@@ -234,7 +253,8 @@ std::map<FileId, size_t> exactnessByFile(const FileSet &set) {
 } // namespace
 
 Expected<FileSet> openFileSet(Role role, ArrayRef<std::string> values,
-                              std::optional<LinkCommand> &link, Diagnostics &diagnostics) {
+                              std::optional<LinkCommand> &link, Diagnostics &diagnostics,
+                              ArrayRef<InputFile> alreadyOpen) {
   PathCollector collector(role, diagnostics);
   if (link)
     TRY(collector.addLink(std::move(*link)));
@@ -243,7 +263,7 @@ Expected<FileSet> openFileSet(Role role, ArrayRef<std::string> values,
   link = std::move(collector.knownLink);
 
   FileSet set{role};
-  TRY_SET(set.files, openInputFiles(collector.paths));
+  TRY_SET(set.files, openOrShare(collector.paths, alreadyOpen));
   TRY(checkFolders(set, collector.folders));
   TRY(dropOtherFiles(set, diagnostics));
   dropCopies(set);

@@ -11,7 +11,8 @@ namespace defsmith {
 /// If `link` is known already, its inputs come first. If one of `values` is a link's argument file,
 /// that link is put there.
 Expected<FileSet> openFileSet(Role role, ArrayRef<std::string> values,
-                              std::optional<LinkCommand> &link, Diagnostics &diagnostics);
+                              std::optional<LinkCommand> &link, Diagnostics &diagnostics,
+                              ArrayRef<InputFile> alreadyOpen = {});
 
 /// Expands wildcards and `@file` in values that name single files, such as logs.
 Expected<std::vector<std::string>> expandFileValues(ArrayRef<std::string> values);

@@ -7,6 +7,7 @@
 #include "discover/file_set.h"
 #include "msbuild/solution.h"
 #include "support/path.h"
+#include "tensorflow/checkout.h"
 
 namespace defsmith {
 namespace {
@@ -239,6 +240,17 @@ std::optional<std::string> findEnclosingBuild(StringRef folder) {
   for (std::string outer = absolutePath(folder); !outer.empty(); outer = parentOf(outer))
     if (isBuildFolder(outer))
       return isSameFile(outer, ".") ? "." : shortPath(outer);
+  return std::nullopt;
+}
+
+std::optional<std::string> findCheckoutAt(StringRef folder) {
+  if (tensorflow::isCheckout(folder))
+    return folder.str();
+  std::optional<std::string> enclosing =
+      isFolder(folder) ? findEnclosingBuild(folder) : std::nullopt;
+  if (enclosing && tensorflow::isCheckout(*enclosing) &&
+      findBuildsAround(folder).inUse() == std::vector{*enclosing})
+    return enclosing;
   return std::nullopt;
 }
 

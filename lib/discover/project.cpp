@@ -227,7 +227,7 @@ Error openInputs(Discovery &discovery) {
   for (auto [set, values] : {std::pair(&project.unlinked, &request.unlinked),
                              std::pair(&project.otherLibraries, &request.otherLibraries)}) {
     std::optional<LinkCommand> unusedLink;
-    TRY_SET(*set, openFileSet(set->role, *values, unusedLink, diagnostics));
+    TRY_SET(*set, openFileSet(set->role, *values, unusedLink, diagnostics, dll.inputs.files));
   }
 
   sortConsumerFiles(consumer, project.otherLibraries);

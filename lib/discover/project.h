@@ -33,6 +33,8 @@ struct ProjectRequest {
   BazelOptions bazel;
   /// A TensorFlow checkout.
   std::string tensorflow;
+  /// The libraries that the consumers' builds link with, which show which of Bazel's DLLs is meant.
+  std::vector<std::string> linkedLibraries;
 
   bool saysWhatIsNeeded() const {
     return !consumers.empty() || !logs.empty() || !headers.paths.empty();
@@ -50,12 +52,17 @@ struct Intent {
   bool regeneratesList = false;
   bool patchesHeaders = false;
   bool relinks = false;
+  /// A link that has failed will be modelled, which takes all its options.
+  bool modelsLink = false;
   bool isDryRun = false;
 };
 
 /// Adds to `diagnostics` what was left out or read only in part, and any mismatch of the builds.
 Expected<Project> discoverProject(const ProjectRequest &request, const Intent &intent,
                                   Diagnostics &diagnostics);
+
+/// The next step for a DLL whose `buildRepair` has been made in `file`.
+Message howToBuildAfterRepair(const Module &dll, StringRef file);
 
 /// An existing DLL or program, with the files that claim to describe it.
 struct AuditedProject {

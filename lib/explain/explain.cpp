@@ -26,6 +26,8 @@ void runSteps(Inquiry &inquiry) {
     return missing.isImported() || best.origin == Origin::Given;
   });
 
+  explainByLargerDll(inquiry);
+
   // The project's own `connect` is meant before that of some library on the machine.
   searchSources(inquiry);
   explainBySources(inquiry);

@@ -131,6 +131,7 @@ void explainByConditions(Inquiry &inquiry);
 void explainLibrarysTemplates(Inquiry &inquiry);
 
 // names.cpp
+void explainByLargerDll(Inquiry &inquiry);
 void explainKnownNames(Inquiry &inquiry);
 void explainTemplates(Inquiry &inquiry);
 void explainByShape(Inquiry &inquiry);

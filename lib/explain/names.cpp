@@ -101,6 +101,21 @@ Message possibleCauses(const Missing &missing) {
 
 } // namespace
 
+void explainByLargerDll(Inquiry &inquiry) {
+  const Module &dll = inquiry.project.dll();
+  if (!dll.largerDll)
+    return;
+  const auto &[name, onlyClass, build] = *dll.largerDll;
+  for (Missing &missing : inquiry.unsettled()) {
+    if (classOf(missing.shape) != onlyClass)
+      continue;
+    missing.symbol.evidence.module = name;
+    missing.conclude(Verdict::OtherDll, std::nullopt, Certainty::Likely,
+                     {Msg::OnlyInLargerDll, onlyClass, fileNameOf(dll.outputs.image), name,
+                      displayCommand(build.arguments), build.folder});
+  }
+}
+
 void explainKnownNames(Inquiry &inquiry) {
   for (Missing &missing : inquiry.symbols) {
     if (!missing.isKnownAs(Cause::LibrarySetting))

@@ -11,6 +11,46 @@ bool offerTheSame(ArrayRef<Export> first, ArrayRef<Export> second) {
   });
 }
 
+// With the entries of the lists that feed it besides its own.
+std::vector<Export> entriesOf(const Module &module, const ExportList &own) {
+  std::vector<Export> entries = exportTableOf(own, "").exports;
+  for (const ExportTable &table : module.exports)
+    if (table.source == ExportSource::List && table.path != module.list.path)
+      llvm::append_range(entries, table.exports);
+  return entries;
+}
+
+// What every copy of its import library offers. A stale copy fails the link that takes it.
+std::vector<Export> exportsOnDisk(const Module &dll) {
+  std::vector<Export> exports;
+  bool isFirst = true;
+  for (const ExportTable &table : dll.exports) {
+    if (table.source != ExportSource::ImportLibrary)
+      continue;
+    if (std::exchange(isFirst, false)) {
+      exports = table.exports;
+      continue;
+    }
+    llvm::DenseSet<StringRef> offered;
+    for (const Export &entry : table.exports)
+      offered.insert(entry.symbol);
+    std::erase_if(exports, [&](const Export &entry) { return !offered.contains(entry.symbol); });
+  }
+  return exports;
+}
+
+// What the DLL exports today, and what `entries` add to that.
+std::vector<Export> exportsAfterRelink(const Module &dll, std::vector<Export> entries) {
+  for (const ExportTable &table : dll.exports)
+    if (table.source == ExportSource::Image)
+      llvm::append_range(entries, table.exports);
+  llvm::StringSet<> names;
+  std::erase_if(entries, [&](const Export &entry) { return !names.insert(entry.name).second; });
+  for (Export &entry : entries)
+    entry.symbol = objectSpelling(entry.name, dll.machine);
+  return entries;
+}
+
 } // namespace
 
 BuildModel::BuildModel(const Project &project)
@@ -25,7 +65,8 @@ BuildModel::BuildModel(const Project &project)
         model.substitute(file);
       continue;
     }
-    setList(index, module.list.feedsLink ? module.list.content : ExportList());
+    entries[index] = entriesOf(module, module.list.feedsLink ? module.list.content : ExportList());
+    outdated.insert(index);
     if (const std::string &path = module.outputs.importLibrary; !path.empty()) {
       exporters[pathKey(path)] = index;
       model.substitute(importLibraryOf(path, {}));
@@ -34,8 +75,8 @@ BuildModel::BuildModel(const Project &project)
 }
 
 void BuildModel::setList(size_t module, const ExportList &list) {
-  entries[module] = exportTableOf(list, "").exports;
-  llvm::append_range(entries[module], project.modules[module].listedExports());
+  entries[module] = entriesOf(project.modules[module], list);
+  edited.insert(module);
   outdated.insert(module);
 }
 
@@ -53,6 +94,18 @@ void BuildModel::findProviders(size_t index) {
                             : exporters.end();
         exporter != exporters.end() && exporter->second != index)
       link.providers.push_back(exporter->second);
+}
+
+// A DLL that is built apart and has linked needs no model, which for TensorFlow's would read two
+// million names. Nor can a link be modelled without its options.
+Expected<LinkOutcome> BuildModel::outcomeOf(size_t index, LinkJob job) {
+  const Module &module = project.modules[index];
+  if (!module.isBuiltApart || (module.hasJustFailed && !module.link->lacksOptions))
+    return model.link(std::move(job));
+  return LinkOutcome{.files = module.inputs.files,
+                     .exports = edited.contains(index)
+                                    ? exportsAfterRelink(module, std::move(job.entries))
+                                    : exportsOnDisk(module)};
 }
 
 Error BuildModel::modelLink(size_t index) {
@@ -73,7 +126,7 @@ Error BuildModel::modelLink(size_t index) {
   }
   LinkOutcome &outcome = links[index].outcome;
   std::vector<Export> before = std::move(outcome.exports);
-  TRY_SET(outcome, model.link(std::move(job)));
+  TRY_SET(outcome, outcomeOf(index, std::move(job)));
   if (!module.unbuiltInputs.empty()) {
     std::erase_if(outcome.unresolved, [&](auto &symbol) { return !logged.contains(symbol.name); });
     outcome.duplicates.clear();

@@ -41,6 +41,7 @@ public:
 
 private:
   Error modelLink(size_t index);
+  Expected<LinkOutcome> outcomeOf(size_t index, LinkJob job);
   void findProviders(size_t index);
 
   LinkModel model;
@@ -50,6 +51,8 @@ private:
   /// For each module: its marked variables as a list spells them, and whether each is exported.
   std::map<size_t, std::map<std::string, bool>> marked;
   std::set<size_t> outdated;
+  /// The modules for which setList has been called.
+  std::set<size_t> edited;
 };
 
 } // namespace defsmith

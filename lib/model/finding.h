@@ -8,6 +8,7 @@ namespace defsmith {
 
 /// In the order of a report: first the faults that explain others.
 enum class FindingId {
+  FrameworkDependency,
   MachineMismatch,
   RuntimeMismatch,
   MissingInput,

@@ -82,6 +82,10 @@ struct Outputs {
   std::optional<Image> previous;
   /// Set if the paths are one guess among several, and so must not be written to.
   std::optional<Message> ambiguity;
+
+  const std::string &importLibraryForUsers() const {
+    return pathExists(importLibraryCopy) ? importLibraryCopy : importLibrary;
+  }
 };
 
 /// Where a build system declares a module.
@@ -96,6 +100,14 @@ struct BuildTarget {
   /// The folder of the top build file, and the file that declares the target, where known.
   std::string sourceFolder;
   std::string buildFile;
+};
+
+/// Another DLL of the same build, which holds a part of the library that a module leaves out.
+struct LargerDll {
+  std::string name;
+  /// The class that only it has, qualified.
+  std::string onlyClass;
+  Command build;
 };
 
 /// One DLL or program; in a whole build, also a static library, whose one input is itself.
@@ -117,11 +129,18 @@ struct Module {
   std::optional<BuildTarget> target;
   /// Its lists and directives say all that the next link will export, so the old DLL says nothing.
   bool hasKnownExports = false;
+  std::optional<LargerDll> largerDll;
+  /// Set if a fault of the build files keeps it from linking, whatever its list says. A finding
+  /// names the fault, and these edits cure it; there are none if defsmith knows no cure.
+  std::optional<std::vector<BuildFileEdit>> buildRepair;
 
   /// The rest is set only in a whole build.
   ModuleKind kind = ModuleKind::Dll;
   /// The run is about it. Another is there only for what it defines.
   bool isSelected = false;
+  /// No build of its consumers makes it, as none runs Bazel in a TensorFlow checkout. They link
+  /// with the import library that is on the disk, however far its list has moved on.
+  bool isBuiltApart = false;
   /// The inputs that the build has yet to make, or to make again. With any, nothing is known.
   std::vector<std::string> unbuiltInputs;
   /// A static library whose file is older than its objects, or absent.
@@ -159,7 +178,7 @@ struct Module {
 
 /// A whole build has a module for each link. --library and --consumer describe a project of one DLL
 /// and one consumer, which are its first two modules. That consumer has no files if only logs or
-/// headers say what it needs.
+/// headers say what it needs. A TensorFlow checkout's DLL is always the first.
 struct Project {
   /// Moving a project leaves these where they are, so a Plan may point at them.
   std::vector<Module> modules;

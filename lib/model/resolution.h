@@ -108,6 +108,8 @@ struct Evidence {
   /// In a file that is built but not linked, and the build's label for that file, if it has one.
   std::optional<SymbolDefinition> outside;
   std::string outsideLabel;
+  /// Where that label would go, as a phrase.
+  std::optional<Message> placeForLabel;
   /// In the link, with internal linkage.
   std::optional<SymbolDefinition> internal;
   /// Another library on the link line that has it.

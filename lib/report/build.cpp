@@ -2,6 +2,7 @@
 // those that a DLL should export are counted by DLL, and the rest are grouped by cause as
 // elsewhere.
 
+#include "buildtree/bazel_link.h"
 #include "report/results.h"
 #include "report/wording.h"
 #include "support/path.h"
@@ -31,6 +32,7 @@ public:
     reportRelinked();
     if (!report.error)
       reportOutcome();
+    reportDllApart();
     reportRepairs();
     groupMarkedVariables();
     groupExports();
@@ -136,8 +138,10 @@ private:
     if (!unproven.empty() && hasFinding(FindingId::UnexplainedFailure))
       return "The files show nothing more that would fail a link.";
     size_t count = report.links.size();
+    // A checkout has many links, of which only this one was checked.
+    const Module &dll = result.project.dll();
     return fmt::format("{} {}.",
-                       count == 1   ? "The link"
+                       count == 1   ? "The link" + (dll.isBuiltApart ? " of " + dll.name : "")
                        : count == 2 ? "Both links"
                                     : "All " + counted(count, "link"),
                        !unproven.empty() ? "will succeed"
@@ -160,6 +164,31 @@ private:
                                    ? fmt::format("The {} below are the whole cure.", edits)
                                    : fmt::format("The {} below are not the whole cure for {}.",
                                                  edits, withCommas(leftAfterEdits)));
+  }
+
+  // The consumers' builds neither relink such a DLL nor copy it.
+  void reportDllApart() {
+    const Module &dll = result.project.dll();
+    const DiagnosedLink &link = result.build->links.front();
+    if (!dll.isBuiltApart || report.error)
+      return;
+    bool isRelinked =
+        result.links.front().isProven && result.links.front().status == LinkStatus::Links;
+    if (!isRelinked && link.edit.empty() && !link.awaitsRelink)
+      return;
+    for (const ExportTable &table : dll.exports)
+      if (table.source == ExportSource::ImportLibrary && !isBazelOutput(table.path) &&
+          (!isRelinked || !result.plan.links.front().build))
+        report.outcome.push_back(fmt::format("{} {}, a copy of the DLL's import library.",
+                                             isRelinked ? "Refreshed" : "--relink also replaces",
+                                             shortPath(table.path)));
+    report.needsUserAction |= !isRelinked;
+    if (isRelinked)
+      report.outcome.push_back(
+          fmt::format("At run time the DLL must be called {}. Copy it from {}.", dll.name,
+                      shortPath(dll.outputs.image)));
+    else if (result.plan.links.empty() && (link.edit.empty() || result.applied))
+      adviseRelink(dll, report);
   }
 
   void reportRepairs() {
@@ -288,6 +317,9 @@ private:
     addRows(group, byDll, limit(variablesShown / std::min((byDll.size() + 1) / 2, dllsShown)));
     group.advice = "Give each declaration a macro that is __declspec(dllimport) outside its DLL, "
                    "and build again.";
+    if (result.project.isTensorFlow)
+      group.advice += " `defsmith patch --tensorflow DIR --consumer OBJECTS --apply` does that for "
+                      "TensorFlow's.";
     group.needsUserAction = true;
   }
 
@@ -330,11 +362,16 @@ private:
   size_t leftAfterEdits = 0;
 };
 
+// No build of a consumer's would link TensorFlow's DLL with the new list.
+std::string optionThatCures(const FixResult &result) {
+  return result.project.isTensorFlow ? "--relink" : "--apply";
+}
+
 // For a reader whose build ran defsmith, and who so has no command to run again.
 std::string howToApply(const FixResult &result) {
   std::vector<std::string> command{"defsmith", "fix"};
   llvm::append_range(command, result.buildArguments);
-  command.emplace_back("--apply");
+  command.push_back(optionThatCures(result));
   return "Run `" + displayCommand(command) + "`";
 }
 
@@ -342,8 +379,8 @@ std::string howToApply(const FixResult &result) {
 
 Report reportOnBuild(const FixResult &result, const ReportOptions &options) {
   bool wasTyped = options.format != Format::MsBuild;
-  return BuildReporter(result, options, wasTyped ? "Run again with --apply" : howToApply(result))
-      .run();
+  std::string rerun = "Run again with " + optionThatCures(result);
+  return BuildReporter(result, options, wasTyped ? rerun : howToApply(result)).run();
 }
 
 ExitCode printLinkResult(const LinkResult &result) {

@@ -108,33 +108,13 @@ void reportRelink(const ProjectResult &result, const RelinkOptions &options, Rep
   if (!name.empty() && (isOfBuildTree || !name.equals_insensitive(fileNameOf(link.dll))))
     report.outcome.push_back(fmt::format("At run time the DLL must be called {}.", name));
   if (dll.target && options.outFolder.empty()) {
-    const Outputs &outputs = dll.outputs;
-    StringRef library =
-        pathExists(outputs.importLibraryCopy) ? outputs.importLibraryCopy : outputs.importLibrary;
+    StringRef library = dll.outputs.importLibraryForUsers();
     report.outcome.push_back(fmt::format(
         "Next: link the consumer with {}{}.", shortPath(library),
         library.ends_with_insensitive(".lib")
             ? ""
             : ", which is the import library; Visual Studio wants a copy whose name ends in .lib"));
   }
-}
-
-// Says how to get a DLL with the list's exports, after a run that did not relink.
-void adviseRelink(const Module &dll, const BazelOptions &bazel, Report &report) {
-  if (!dll.target || !dll.target->command || dll.list.isUnusedByBuild) {
-    report.outcome.emplace_back("Next: relink the DLL with this list, or run again with --relink.");
-    return;
-  }
-  const Command &build = *dll.target->command;
-  report.outcome.push_back(
-      fmt::format("Next: run again with --relink, or run this{}{}:",
-                  build.folder == "." ? "" : " in " + build.folder,
-                  bazel.flags.empty() ? ", with any flags that the first build had" : ""));
-  report.outcome.push_back("  " + displayCommand(build.arguments));
-  StringRef name = dll.list.content.module.empty() ? dll.name : dll.list.content.module;
-  if (!name.empty())
-    report.outcome.push_back(fmt::format("At run time the DLL must be called {}{}.", name,
-                                         llvm::sys::path::has_extension(name) ? "" : ".dll"));
 }
 
 // How sure the entries are, where that is less than certain.
@@ -189,9 +169,46 @@ void updateAdvice(const FixResult &result, ReportedSymbol &symbol) {
   }
 }
 
+// No symbol can have a verdict until the DLL links.
+Report reportOnBuildFault(const FixResult &result, const ReportOptions &options) {
+  Report report = startReport(result, options);
+  const Module &dll = result.project.dll();
+  for (StringRef count : {"added", "marked", "repaired"})
+    report.summary[count] = 0;
+  report.summary["written"] = result.applied && !result.applied->written.empty();
+  report.links.push_back({dll.outputs.image, LinkStatus::Fails});
+  report.needsUserAction = true;
+  for (const FileChange &change : result.plan.buildFiles)
+    if (result.hasWritten(change.path))
+      report.outcome.push_back(fmt::format("Edited {}.", shortPath(change.path)));
+  report.outcome.push_back(fmt::format("Bazel's link of {} failed, so no export can be added yet.",
+                                       fileNameOf(dll.outputs.image)));
+  return report;
+}
+
 } // namespace
 
+void adviseRelink(const Module &dll, Report &report) {
+  if (!dll.target || !dll.target->command || dll.list.isUnusedByBuild) {
+    report.outcome.emplace_back("Next: relink the DLL with this list, or run again with --relink.");
+    return;
+  }
+  const Command &build = *dll.target->command;
+  bool hasFlags = llvm::any_of(build.arguments, [](StringRef one) { return one.starts_with("-"); });
+  report.outcome.push_back(
+      fmt::format("Next: run again with --relink, or run this{}{}:",
+                  build.folder == "." ? "" : " in " + build.folder,
+                  hasFlags ? "" : ", with any flags that the first build had"));
+  report.outcome.push_back("  " + displayCommand(build.arguments));
+  StringRef name = dll.list.content.module.empty() ? dll.name : dll.list.content.module;
+  if (!name.empty())
+    report.outcome.push_back(fmt::format("At run time the DLL must be called {}{}.", name,
+                                         llvm::sys::path::has_extension(name) ? "" : ".dll"));
+}
+
 Report reportOn(const FixRequest &request, const FixResult &result, const ReportOptions &options) {
+  if (result.stoppedAtBuildFault)
+    return reportOnBuildFault(result, options);
   if (result.build)
     return reportOnBuild(result, options);
   const Module &dll = result.project.dll();
@@ -220,7 +237,13 @@ Report reportOn(const FixRequest &request, const FixResult &result, const Report
       !report.error && !dll.list.path.empty() && (result.applied || result.edit.empty());
   if (listIsFinal && result.plan.links.empty() &&
       (dll.isBuilt() ? result.isOutOfDate : !result.edit.empty()))
-    adviseRelink(dll, request.project.bazel, report);
+    adviseRelink(dll, report);
+  report.needsUserAction |= result.leavesLinkFailing;
+  // The edits were held back for want of --apply, and until they are made a link fails.
+  if (!result.applied && !request.isDryRun && !report.diff.empty()) {
+    report.outcome.emplace_back("Next: run again with --relink, or with --apply to edit only.");
+    report.needsUserAction = true;
+  }
   return report;
 }
 

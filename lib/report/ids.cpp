@@ -7,6 +7,8 @@ namespace defsmith {
 ArrayRef<FindingType> findingTypes() {
   using enum FindingId;
   static constexpr FindingType types[] = {
+      {FrameworkDependency, "framework-dependency", Severity::Error,
+       "TensorFlow's DLL is set to import the code that its export list names."},
       {MachineMismatch, "machine-mismatch", Severity::Error,
        "The two sides are built for different machines."},
       {RuntimeMismatch, "runtime-mismatch", Severity::Error,

@@ -41,8 +41,24 @@ constexpr Wording table[] = {
 
     // Discovery.
     {UnknownTensorFlowLayout,
-     "{}: not a layout of TensorFlow that defsmith knows: there is no {}, and no tensorflow/BUILD "
-     "that runs def_file_filter or has {}. Name the export list to edit with --def"},
+     "{}: not a layout of TensorFlow that defsmith knows. It expected {}, or a tensorflow/BUILD "
+     "that runs def_file_filter or has {}, and found {}{}"},
+    {NameListToEdit, ". Name the export list to edit with --def"},
+    {NoTensorFlowBuildFile, "neither file"},
+    {OtherTensorFlowBuildFile, "only a tensorflow/BUILD without those"},
+    {LinksWithFramework,
+     "{0} cannot link. Its rule has the framework among its dynamic_deps on Windows too, so the "
+     "link takes {1} in place of the framework's objects, which the export list still names."},
+    {FrameworkEditIsUnconfirmed,
+     "An empty dynamic_deps for Windows cures a small workspace of this shape, and is unconfirmed "
+     "on a full build of TensorFlow."},
+    {OfferBuildRepair, "",
+     "Run `defsmith fix` with --apply, which edits {}; or with --bazel, which builds as well."},
+    {EmptyDynamicDeps, "", "Make the dynamic_deps of tensorflow_cc in {} empty for Windows."},
+    {BuildAfterRepair, "{} has that edit, and Bazel has yet to link with it.",
+     "Run `{1}` in {2}, with any flags that the first build had, and then defsmith again; or run "
+     "again with --bazel."},
+    {RepairedBuildFile, "Edited {}, so that {} holds the framework's objects on Windows. {}"},
     {ListAsImportLibrary, "{}: --implib takes an import library, and this is an export list"},
     {ImageAsImportLibrary, "{}: --implib takes an import library, and this is a DLL or an EXE"},
     {NotAList, "{}: {}; --def takes an export list"},
@@ -63,9 +79,26 @@ constexpr Wording table[] = {
     {NoTensorFlowDllBuilt, "{}: Bazel has built no DLL of TensorFlow here. Run `{}` there first, "
                            "or show where the outputs are with --library"},
     {LinkFromAquery, "Bazel kept no argument file for {}, so its link comes from `bazel aquery`."},
+    {BazelWasNotAsked,
+     "The replay has the linker and the LIB of this prompt, and not Bazel's, because {}."},
+    {BazelShowsNoLib,
+     "This version of Bazel does not show a link's LIB, and its toolchain was not found. So the "
+     "replay has the LIB of this prompt."},
     {LinkLacksOptions,
      "This version of Bazel kept only the inputs of {}, and not its options, so the replay has the "
      "linker's defaults. --link-flag adds to them, and --bazel has Bazel link."},
+    {BazelFlagsDiffer,
+     "With these flags, Bazel would not link {} as it last did: the options differ in {:5}. The "
+     "replay keeps the last link's, but its linker and LIB may be another toolchain's. Give the "
+     "flags of the build, each as a --bazel-flag."},
+    {NoArgumentFile,
+     "{}: Bazel kept no argument file for this link, and {}. Or give the DLL's objects and "
+     "archives with --library"},
+    {NoDllForFlags, "{}: Bazel has built no DLL of TensorFlow here. Run `{}` there first"},
+    {NoHeadersOfDependency,
+     "No headers of {} were found in {}. Bazel fetches them when it builds the DLL."},
+    {DllIsNotLinked, "Bazel has not linked {} yet. `defsmith fix {}` says what is in the way."},
+    {CopyDllByHand, "Copy {} beside the program, as {}."},
     {OtherDllBuilt,
      "Bazel has built {0} too. This run is for {1}; for the other, add --target {0}."},
     {ListIsShared,
@@ -127,7 +160,7 @@ constexpr Wording table[] = {
     {NoDefaultLinks, "a plain build here links nothing. Choose one of {1:30} with --target"},
     {LogShowsNoLink, "the log shows no link whose files are here, and there is no build in this "
                      "folder. Give the build folder too, or the DLL's objects with --library"},
-    {BuildLeftOut, "Read only the log, and not the build: {}."},
+    {BuildLeftOut, "Read only the files given, and not the build: {}."},
     {NotALinkCommand, "{} is not run as a linker for the MSVC ABI"},
     {RegenerationFailed, "`{}` failed, so the edits are not verified: {}"},
     {ListIsNotWired,
@@ -403,6 +436,8 @@ constexpr Wording table[] = {
     {DefinedInSibling, "{} defines it, and does not export it.",
      "Export it from {}: run again with that DLL's objects as --library, or give the whole build "
      "to `defsmith fix`."},
+    {OnlyInLargerDll, "{} is not in {}, which holds the C API and what that needs. {} has it.",
+     "Run `{3}` in {4}. Link the program with the import library of {2}, and run defsmith again."},
     {DefinedInOtherProgram, "{} defines it, but is linked only into another program.",
      "Add its source file to this target too, or move it to a library that both link with."},
     {ProviderNotLinked, "{} has it, and is not on the link line of {}.", "{2}"},
@@ -449,6 +484,8 @@ constexpr Wording table[] = {
     {ListHasOtherConfiguration,
      "{0} links with {1} too, and will fail if it does not define the new entries. Check it with "
      "--configuration \"{0}\"."},
+    {DllIsAbsent, "Bazel has left no {}, and its files show nothing that would fail the link.",
+     "Run `{1}` in {2}, or run again with --relink."},
     {LastLinkFailed,
      "The last link of {} failed and no file has changed since, but none shows why.",
      "Read the linker's own error, or give the build's log too. Close the program if it is "
@@ -723,20 +760,16 @@ constexpr Wording table[] = {
      "Nothing refers to {}, so the new DLL lacks the code that runs there at start-up.",
      "If the build links whole archives, relink with its argument file as --library, or with "
      "--link-flag=/WHOLEARCHIVE:{1}."},
-    {LinkerFailed, "{} failed with exit code {}. The old DLL and import library are untouched.",
-     mendTheLink},
-    {LinkerWroteNoPair,
-     "{} did not write both a DLL and an import library. The old DLL and import library are "
-     "untouched.",
-     mendTheLink},
+    {LinkerFailed, "{} failed with exit code {}.", mendTheLink},
+    {LinkerWroteNoPair, "{} did not write both a DLL and an import library.", mendTheLink},
+    {OldPairIsUntouched, "The old DLL and import library are untouched."},
     {KeptExportsOfUnreadList, "Kept {:export} of the old DLL that no list that was read has: {}."},
     {KeptUnlistedExports,
      "Kept {:export} of the old DLL that no list has, and that the next build will drop: {}."},
     {GiveWholeLink, "",
      "Give the link's argument file as --library, or all its inputs and its list; or write the new "
      "pair elsewhere with --out."},
-    {NewPairFailedCheck,
-     "The new DLL and import library did not pass the check. The old ones are untouched.",
+    {NewPairFailedCheck, "The new DLL and import library did not pass the check.",
      "Mend the other findings, and run again."},
     {BuildFailed, "`{}` failed with exit code {}.",
      "Mend what Bazel names, and run again. Without --bazel, defsmith replays the link and needs "
@@ -868,6 +901,18 @@ constexpr Wording table[] = {
     {EntryIsNotForwarded, "{0} forwards to {1} here, and not in {3}."},
     {EntryForwardsElsewhere, "{} forwards to {} here, and to {} in {}."},
     {PrivateEntryIsOffered, "{} is PRIVATE, but {} offers it."},
+    {TablesLackData,
+     "Exported without DATA: {:vftable}, such as {}. TensorFlow's filter, CMake and Bazel list "
+     "them so on purpose, since a program makes its own copy of such a table or imports it."},
+    {ListIsTheBuilds, "",
+     "The build generates this list, so `defsmith fix` does not repair it. Change what generates "
+     "it, or declare the name dllimport where a program uses it."},
+    {StaleInBuildsList, "",
+     "The build generates this list. Take the name out of what generates it, or add its "
+     "definition to the DLL's link."},
+    {ListIsTensorFlows, "",
+     "This entry is TensorFlow's own, which `defsmith fix --tensorflow` repairs only if a program "
+     "needs it. Declare the name dllimport where a program uses it."},
     {RelinkWithList, "", "Relink the DLL with this list."},
     {ListedNotExported, "{} is listed, but {} does not export it."},
     {ListHasItRight, "",

@@ -25,6 +25,10 @@ Report reportOn(const ExportsRequest &request, std::vector<ExportFile> &files,
 /// Prints what the linker printed, and then any diagnosis. Gives the linker's exit code.
 ExitCode printLinkResult(const LinkResult &result);
 
+/// Prints the settings, or writes them to the request's file.
+Expected<ExitCode> printFlags(const FlagsRequest &request,
+                              const tensorflow::ConsumerSettings &settings);
+
 Report reportOnBuild(const FixResult &result, const ReportOptions &options);
 
 // The rest are the parts that several commands' reports have.
@@ -32,6 +36,9 @@ Report reportOnBuild(const FixResult &result, const ReportOptions &options);
 /// Has the findings, notes and symbols, the build target, and the diff of a plan that was not
 /// carried out.
 Report startReport(const ProjectResult &result, const ReportOptions &options);
+
+/// Says how to get a DLL with the list's exports, after a run that did not relink.
+void adviseRelink(const Module &dll, Report &report);
 
 /// Adds a note of `sentence` and the names of the symbols that `applies` picks, if it picks any.
 void noteSymbols(Report &report, StringRef sentence,

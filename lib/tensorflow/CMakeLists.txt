@@ -1,1 +1,1 @@
-defsmith_library(tensorflow USES model)
+defsmith_library(tensorflow USES link)

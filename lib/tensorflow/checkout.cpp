@@ -16,13 +16,10 @@ constexpr llvm::StringLiteral scriptDll = "libtensorflow_cc.so";
 constexpr llvm::StringLiteral pywrapDll = "_pywrap_tensorflow_common.dll";
 // 2.19 has no target with the file's name. Later this is an alias of it.
 constexpr llvm::StringLiteral pywrapTarget = "_pywrap_tensorflow_common";
+constexpr llvm::StringLiteral pywrapRuleForCxx = "_pywrap_tensorflow_cc_only";
 
 std::string pathIn(const Checkout &checkout, StringRef path) {
   return checkout.root == "." ? path.str() : joinPath(checkout.root, path);
-}
-
-std::string buildFileOf(const Checkout &checkout) {
-  return buildFileIn(pathIn(checkout, "tensorflow"));
 }
 
 Expected<std::string> contentOf(StringRef path) {
@@ -111,6 +108,23 @@ void useFilter(const Checkout &checkout, const BazelLabel &dll, const LinkComman
 
 } // namespace
 
+std::string buildFileOf(const Checkout &checkout) {
+  return buildFileIn(pathIn(checkout, "tensorflow"));
+}
+
+bool isCheckout(StringRef folder) {
+  return isBazelWorkspace(folder) && pathExists(joinPath(folder, "tensorflow/tensorflow.bzl"));
+}
+
+bool namesOwnDll(StringRef target) {
+  StringRef name = target.substr(target.find(':') + 1);
+  name.consume_back(".dll");
+  return llvm::is_contained<StringRef>({"tensorflow", "tensorflow_cc"}, name) ||
+         name.starts_with("libtensorflow") || name.starts_with("_pywrap_tensorflow");
+}
+
+bool isPywrapList(StringRef path) { return fileNameOf(path) == fileNameOf(pywrapList); }
+
 Expected<Checkout> openCheckout(StringRef root) {
   if (!isFolder(root))
     return fail("{}: no such folder", root);
@@ -137,9 +151,12 @@ Expected<Checkout> openCheckout(StringRef root) {
   return checkout;
 }
 
-Error unknownLayout(const Checkout &checkout) {
+Error unknownLayout(const Checkout &checkout, bool canNameList) {
   return fail(Msg::UnknownTensorFlowLayout, checkout.root, StringRef(pywrapList),
-              StringRef(scriptDll));
+              StringRef(scriptDll),
+              Message(buildFileOf(checkout).empty() ? Msg::NoTensorFlowBuildFile
+                                                    : Msg::OtherTensorFlowBuildFile),
+              Message(canNameList ? Msg::NameListToEdit : Msg::Nothing));
 }
 
 std::string defaultTarget(const Checkout &checkout) {
@@ -222,6 +239,15 @@ Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, cons
   else if (checkout.hasFilter)
     useFilter(checkout, dll, link, folders, preset);
   preset.list.isUpstream = isSameFile(preset.list.path, pathIn(checkout, pywrapList));
+  // pywrap_library drops a plain cc_library among its own deps.
+  TRY_SET(std::string python, contentOf(buildFileIn(pathIn(checkout, "tensorflow/python"))));
+  if (isPywrap && StringRef(python).contains(pywrapRuleForCxx))
+    preset.ruleForDependencies = {"", "tensorflow/python", pywrapRuleForCxx.str()};
+  if (dll.package == "tensorflow" &&
+      (dll.name == "tensorflow.dll" || dll.name == "libtensorflow.so")) {
+    preset.largerDll = dll.name == "tensorflow.dll" ? "tensorflow_cc.dll" : scriptDll;
+    preset.classOfLargerDll = "tensorflow::ClientSession";
+  }
 
   TRY_SET(std::string build, contentOf(buildFileOf(checkout)));
   preset.listIsShared =
@@ -230,6 +256,15 @@ Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, cons
     if (isPywrap && pathExists(joinPath(folder, "tensorflow/tensorflow_cc.dll")))
       preset.passedOver = "tensorflow_cc.dll";
   return preset;
+}
+
+std::string frameworkLibraryIn(const LinkCommand &link) {
+  for (const LinkInput &input : link.inputs)
+    if (std::string name = fileNameOf(input.path);
+        fileNameOf(link.output) == "tensorflow_cc.dll" &&
+        matchesWildcard("*tensorflow_framework*.if.lib", name))
+      return name;
+  return "";
 }
 
 std::set<std::string> entriesAtLastBuild(const ExportListFile &list, const BazelTree &tree) {

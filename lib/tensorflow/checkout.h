@@ -27,11 +27,20 @@ struct Checkout {
   bool hasPywrapList = false;
 };
 
+/// Whether `folder` is a workspace with TensorFlow's sources, of a known generation or not.
+bool isCheckout(StringRef folder);
+
+/// Whether a label or a file's name stands for one of TensorFlow's own DLLs.
+bool namesOwnDll(StringRef target);
+
+/// Whether a list is the one that TensorFlow keeps by hand for its Python modules.
+bool isPywrapList(StringRef path);
+
 /// Fails only if `root` is no folder, or a file in it cannot be read.
 Expected<Checkout> openCheckout(StringRef root);
 
-/// Says why an Unknown checkout has no list.
-Error unknownLayout(const Checkout &checkout);
+/// Says what an Unknown checkout lacks. `canNameList` offers --def as a way round.
+Error unknownLayout(const Checkout &checkout, bool canNameList);
 
 /// The label of the DLL to build if there is none yet; empty for an unknown layout.
 std::string defaultTarget(const Checkout &checkout);
@@ -60,12 +69,25 @@ struct Preset {
   /// The copy of the import library that the build makes, and the target that makes it.
   std::string importLibraryCopy;
   std::string importLibraryTarget;
+
+  /// The rule to add a dependency to, where that is not the DLL's own.
+  std::optional<BazelLabel> ruleForDependencies;
+  /// The DLL to turn to for a class that this one lacks, and that class.
+  std::string largerDll;
+  std::string classOfLargerDll;
 };
 
 /// `link` is null if the DLL's link is not known, and `folders` then empty too: they are where
 /// Bazel puts generated files, the likeliest first.
 Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, const LinkCommand *link,
                            ArrayRef<std::string> folders);
+
+/// The framework's import library, if the link takes that in place of the framework's objects, as
+/// the stock tensorflow_cc.dll of 2.12 to 2.18 does; else empty.
+std::string frameworkLibraryIn(const LinkCommand &link);
+
+/// The checkout's tensorflow/BUILD.
+std::string buildFileOf(const Checkout &checkout);
 
 /// The names in the marked block when Bazel last filled the template in; none for other lists.
 std::set<std::string> entriesAtLastBuild(const ExportListFile &list, const BazelTree &tree);

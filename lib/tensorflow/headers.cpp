@@ -31,6 +31,15 @@ void addIfPresent(std::vector<std::string> &folders, StringRef root, StringRef b
     folders.push_back(std::move(folder));
 }
 
+// For a rule with an include_prefix, as ml_dtypes has, Bazel links the headers into a new folder.
+void addRepository(std::vector<std::string> &folders, const std::string &root) {
+  if (isFolder(root))
+    folders.push_back(root);
+  std::string linked = joinPath(root, "_virtual_includes");
+  for (const std::string &rule : namesInFolder(linked))
+    addIfPresent(folders, linked, rule);
+}
+
 } // namespace
 
 HeaderDefaults headerDefaults(const Checkout &checkout, const BazelTree *tree,
@@ -60,7 +69,7 @@ HeaderDefaults headerDefaults(const Checkout &checkout, const BazelTree *tree,
     holders.push_back(joinPath(generated, "external"));
   for (const std::string &holder : holders)
     for (StringRef root : externalRoots)
-      addIfPresent(defaults.includeFolders, holder, root);
+      addRepository(defaults.includeFolders, joinPath(holder, root));
   return defaults;
 }
 

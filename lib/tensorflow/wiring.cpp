@@ -46,6 +46,10 @@ void appendTo(Splicer &splicer, const BuildRule &rule, StringRef name, StringRef
                       fmt::format("{} + {}", needsBrackets ? ")" : "", more));
 }
 
+bool isWindowsKey(const BuildToken &token) {
+  return token.string() == "//tensorflow:windows" || token.string() == ":windows";
+}
+
 std::string onWindowsOnly(StringRef value, StringRef otherwise) {
   return fmt::format(R"(select({{"//tensorflow:windows": {}, "//conditions:default": {}}}))", value,
                      otherwise);
@@ -59,9 +63,7 @@ void addLinkOption(Splicer &splicer, const BuildRule &rule) {
   ArrayRef<BuildToken> rest;
   if (options && !isConditional(*options))
     rest = options->value;
-  rest = rest.drop_until([](auto &token) {
-    return token.string() == "//tensorflow:windows" || token.string() == ":windows";
-  });
+  rest = rest.drop_until(isWindowsKey);
   if (rest.size() > 2 && rest[1].text == ":" && startsWithPlainList(rest.drop_front(2)))
     addToList(splicer, rest.drop_front(2), option);
   else
@@ -214,6 +216,26 @@ Expected<std::string> splitFilteredList(StringRef content, StringRef dll) {
             "\n\n# Added by defsmith: {} has a list of its own, so that a name which only it\n"
             "# defines breaks no other link. The names are in def_file_filter.py.tpl.\n{}",
             dll, copyOfRule(*filter, name, output)));
+  return splicer.result();
+}
+
+Expected<std::string> linkFrameworkStatically(StringRef content) {
+  TRY_SET(std::vector<BuildRule> rules, parseBuildFile(content));
+  const BuildRule *rule = findRule(rules, "tensorflow_cc");
+  const BuildAttribute *attribute = rule ? rule->find("dynamic_deps") : nullptr;
+  if (rule && !mentions(attribute, "tensorflow_framework"))
+    return content.str();
+  ArrayRef<BuildToken> value = attribute ? ArrayRef(attribute->value) : ArrayRef<BuildToken>();
+  // The tokens are `select ( { key : value ... } )`, and only three are outside the brackets.
+  bool isOneSelect = value.size() > 5 && value[0].text == "select" && value[2].text == "{" &&
+                     std::ranges::count(value, 1U, &BuildToken::depth) == 3;
+  ArrayRef<BuildToken> windows = value.drop_until(isWindowsKey);
+  Splicer splicer(content);
+  if (isOneSelect && windows.empty())
+    splicer.insertItemBefore(value[3].text, R"("//tensorflow:windows": [])");
+  else if (!isOneSelect || windows.size() < 4 || windows[2].text != "[" || windows[3].text != "]")
+    return fail("expected the dynamic_deps of tensorflow_cc to be a select with no choice for "
+                "Windows, or an empty one");
   return splicer.result();
 }
 

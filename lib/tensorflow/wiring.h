@@ -22,4 +22,8 @@ std::string ownListName(StringRef dll);
 /// its link. This gives `dll` a run of its own, as a copy of the shared rule.
 Expected<std::string> splitFilteredList(StringRef content, StringRef dll);
 
+/// 2.12 to 2.18: makes the `dynamic_deps` of tensorflow_cc empty for Windows, so that the DLL holds
+/// the framework's objects.
+Expected<std::string> linkFrameworkStatically(StringRef content);
+
 } // namespace defsmith::tensorflow

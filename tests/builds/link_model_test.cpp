@@ -56,7 +56,9 @@ struct Tally {
 bool compareWithLinker(const Workspace &workspace, const GeneratedProject &generated,
                        const Strings &arguments, Tally &tally) {
   JsonReport report(workspace, arguments);
-  Project project = valueOf(discoverBuilds({{workspace.path()}}, {}, /*relinks=*/false));
+  Diagnostics ofDiscovery;
+  Project project =
+      valueOf(discoverBuilds({{workspace.path()}}, {}, /*relinks=*/false, ofDiscovery));
   BuildModel model(project);
   EXPECT_EQ(llvm::toString(model.update()), "");
 
@@ -133,7 +135,9 @@ TEST(RealLibraries, TheModelAgreesWithLldLinkOnWhatMsvcBuilt) {
         command.push_back(joinPath(folder, name));
     Workspace workspace;
     BuildStep step = *valueOf(asBuildStep(command, workspace.path(), "test"));
-    Project project = valueOf(discoverBuilds({.steps = {step}}, {}, /*relinks=*/false));
+    Diagnostics ofDiscovery;
+    Project project =
+        valueOf(discoverBuilds({.steps = {step}}, {}, /*relinks=*/false, ofDiscovery));
     LinkOutcome outcome = valueOf(LinkModel().link({project.modules.front()}));
     Names modelled;
     for (const UnresolvedSymbol &symbol : outcome.unresolved)

@@ -1,5 +1,5 @@
-#include "buildtree/bazel_command.h"
-#include "buildtree/bazel_tree.h"
+#include "buildtree/bazel_module.h"
+#include "buildtree/bazel_query.h"
 #include "harness/bazel.h"
 #include "harness/json_report.h"
 
@@ -116,21 +116,78 @@ TEST_F(BazelTrees, LabelsFollowFromTheLayout) {
   EXPECT_EQ(labelOf("a/libtensorflow_cc.so"), "//a:libtensorflow_cc.so");
   EXPECT_EQ(labelOf("external/zlib/z.lib"), "@zlib//:z");
   EXPECT_EQ(labelOf("external/abseil-cpp~20240116/absl/base/base.lib"),
-            "@abseil-cpp//absl/base:base");
+            "@@abseil-cpp~20240116//absl/base:base");
   EXPECT_FALSE(labelOfOutput(path("WORKSPACE")));
 }
 
+// The folders are as Bazel 7, 8 and 9 name them.
+TEST_F(BazelTrees, RepositoriesHaveTheNamesThatTheModuleGivesThem) {
+  write("MODULE.bazel", R"(
+    bazel_dep(name = "abseil-cpp", version = "1", repo_name = "com_google_absl")
+    bazel_dep(name = "zlib")
+    bazel_dep(name = "hidden", repo_name = None)
+    local = use_repo_rule("@bazel_tools//tools/build_defs/repo:local.bzl", "local_repository")
+    local(name = "vendored", path = "v")
+    bazel_dep(name = "tools", repo_name = "kit")
+    own = use_extension("//:deps.bzl", "fetch")
+    use_repo(own, "gif")
+    deps = use_extension("@kit//:deps.bzl", "fetch")
+    use_repo(deps, "png", jpeg = "libjpeg")
+  )");
+  for (auto [folder, written] : std::map<StringRef, StringRef>{
+           {"abseil-cpp~", "@com_google_absl"},
+           {"abseil-cpp+", "@com_google_absl"},
+           {"zlib~1.3", "@zlib"},
+           {"hidden+", "@@hidden+"},
+           {"indirect+", "@@indirect+"},
+           {"_main~_repo_rules~vendored", "@vendored"},
+           {"+_repo_rules2+vendored", "@vendored"},
+           {"+local_repository+vendored", "@vendored"},
+           {"other++local_repository+vendored", "@@other++local_repository+vendored"},
+           {"tools~~fetch~png", "@png"},
+           {"tools++fetch+libjpeg", "@jpeg"},
+           {"+fetch+gif", "@gif"},
+           {"zlib++fetch+png", "@@zlib++fetch+png"},
+           {"tools++another+png", "@@tools++another+png"},
+           {"platforms", "@platforms"}})
+    EXPECT_EQ(repositoryAsWritten(folder, path()), written.str());
+}
+
+TEST_F(BazelTrees, ABazelWhoseAnswerIsUnknownStopsTheRun) {
+  write("src/MODULE.bazel", "");
+  write("base/execroot/_main/bazel-out/x64_windows-opt/bin/.keep", "");
+  ASSERT_FALSE(
+      llvm::sys::fs::create_link(path("base/execroot/_main/bazel-out"), path("src/bazel-out")));
+  write("tools/bazel",
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo bazel 12.0.0 || echo '<actions/>'\n");
+  mustSucceed(run({"chmod", "+x", "tools/bazel"}));
+  auto before = snapshot();
+  CommandResult refused =
+      run({defsmithProgram(), "fix", "src", "--apply"}, {"PATH=" + path("tools")});
+  EXPECT_TRUE(exitsWith(2, refused));
+  EXPECT_THAT(refused.errors, HasSubstr("found '<actions/>'"));
+  EXPECT_THAT(refused.errors, HasSubstr("knows Bazel 0.24 to 9, and this is 12.0.0"));
+  EXPECT_EQ(snapshot(), before);
+}
+
 TEST(BazelQuery, TakesTheArgumentsFromTheFileIfOnlyThatHasThem) {
-  constexpr StringRef graph = R"({"actions": [
-    {"arguments": ["lib.exe", "/OUT:a.lib"]},
-    {"arguments": ["link.exe", "@a.dll-0.params"],
-     "environmentVariables": [{"key": "LIB", "value": "C:\\sdk"}],
-     "paramFiles": [{"execPath": "a.dll-0.params", "arguments": ["/OUT:a.dll", "a.lib"]}]}]})";
-  LinkAction link = valueOf(findLinkAction(graph, "a.dll"));
-  EXPECT_THAT(link.arguments, ElementsAre("/OUT:a.dll", "a.lib"));
-  EXPECT_THAT(link.environment, ElementsAre("LIB=C:\\sdk"));
-  EXPECT_THAT(errorOf(findLinkAction(graph, "b.dll")), HasSubstr("only of a.lib, a.dll"));
-  EXPECT_THAT(errorOf(findLinkAction("<html>", "a.dll")), HasSubstr("bazel aquery"));
+  std::vector<BazelAction> actions = valueOf(readActions(R"(actions {
+    arguments: "link.exe"
+    arguments: "@a.dll-0.params"
+    environment_variables {
+      key: "LIB"
+      value: "C:\\sdk \"10\"\\caf\303\251"
+    }
+    param_files {
+      arguments: "/OUT:a.dll"
+      arguments: "a.lib"
+    }
+  })"));
+  ASSERT_EQ(actions.size(), 1U);
+  EXPECT_THAT(actions[0].words(), ElementsAre("link.exe", "/OUT:a.dll", "a.lib"));
+  EXPECT_THAT(actions[0].environment, ElementsAre("LIB=C:\\sdk \"10\"\\caf\xC3\xA9"));
+  EXPECT_THAT(errorOf(readActions("actions {\n")), HasSubstr("cut short"));
+  EXPECT_THAT(errorOf(readActions("}\n")), HasSubstr("found '}'"));
 }
 
 } // namespace

@@ -12,6 +12,8 @@ void versionScripts(StringRef bytes);
 void logs(StringRef bytes);
 void names(StringRef bytes);
 void argumentFiles(StringRef bytes);
+/// The bytes are the output of `bazel aquery`.
+void bazelActions(StringRef bytes);
 void objects(StringRef bytes);
 /// The bytes are the section .cil$gl.
 void ltcgSections(StringRef bytes);

@@ -1,3 +1,4 @@
+#include "buildtree/bazel_query.h"
 #include "deffile/list_edit.h"
 #include "deffile/version_script.h"
 #include "fuzz/targets.h"
@@ -141,6 +142,14 @@ void logs(StringRef bytes) {
   });
   for (const LoggedSymbol &symbol : log.symbols)
     require(!symbol.name.empty() || !symbol.text.empty(), "a logged symbol has a name or text");
+}
+
+void bazelActions(StringRef bytes) {
+  Expected<std::vector<BazelAction>> actions = readActions(bytes);
+  if (succeeded(actions))
+    for (const BazelAction &action : *actions)
+      require(action.configuration().size() <= action.output.size(),
+              "a configuration is a part of the output's path");
 }
 
 // Two names, one a line.

@@ -57,7 +57,7 @@ public:
       auto [language, lines] = parts[i].split('\n');
       std::string body = lines.str() + "\n";
       llvm::SmallVector<StringRef> name;
-      if (llvm::Regex("^(//|;) ([a-z_/.-]+\\.[a-z]+)\n").match(body, &name))
+      if (llvm::Regex("^(//|;|#) ([a-z_/.-]+(\\.[a-z]+|/BUILD))\n").match(body, &name))
         write(name[2], body);
       if (language != "console")
         continue;
@@ -109,7 +109,7 @@ TEST(Manual, EachUsageLineRuns) {
         lines.push_back(line.trim().str());
   }
   for (const char *command :
-       {"fix", "relink", "patch", "def", "audit", "exports", "implib", "why"}) {
+       {"fix", "relink", "patch", "def", "audit", "exports", "implib", "flags", "why"}) {
     std::string help = mustSucceed(project.defsmith({command, "--help"})).output;
     lines.push_back(StringRef(help).split("Example:").second.trim().split('\n').first.str());
     EXPECT_THAT(lines.back(), testing::StartsWith(fmt::format("defsmith {} ", command)));

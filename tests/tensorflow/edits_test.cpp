@@ -1,6 +1,6 @@
 // The edits to TensorFlow's files, and how a checkout is recognised. Python judges the template.
 
-#include "harness/workspace.h"
+#include "harness/json_report.h"
 #include "tensorflow/checkout.h"
 #include "tensorflow/filter_block.h"
 #include "tensorflow/wiring.h"
@@ -223,6 +223,23 @@ genrule(name = "shared", outs = ["list.def"], cmd = """def_file_filter my_list.d
               HasSubstr("tensorflow :tensorflow_defsmith_def_file\n"));
 }
 
+TEST_F(EditedBuildFile, GivesTensorFlowCcNoDynamicDepsOnWindows) {
+  auto onWindows = [&](StringRef content) {
+    return meaningOf("def shared(name, dynamic_deps): print(dynamic_deps)\n" + content.str());
+  };
+  std::string stock = R"(shared(name = "tensorflow_cc", dynamic_deps = select({
+    "//tensorflow:macos": ["libtensorflow_framework.%s.dylib" % 2],
+    "//conditions:default": ["libtensorflow_framework.so.%s" % 2]})))";
+  std::string edited = valueOf(linkFrameworkStatically(stock));
+  EXPECT_EQ(onWindows(stock), "None\n");
+  EXPECT_EQ(onWindows(edited), "[]\n");
+  EXPECT_EQ(valueOf(linkFrameworkStatically(edited)), edited);
+  for (const std::string &other :
+       {replaced(stock, "macos", "windows"), replaced(stock, "select({", "['a'] + select({"),
+        replaced(stock, "})", "}) + select({})"), replaced(stock, "_cc", "_dd")})
+    EXPECT_THAT(errorOf(linkFrameworkStatically(other)), HasSubstr("expected")) << other;
+}
+
 TEST(Wiring, RefusesRulesThatItDoesNotUnderstand) {
   EXPECT_THAT(errorOf(wireScript("so(name = NAME)", "a", false)), HasSubstr("--def"));
   EXPECT_THAT(errorOf(wireScript("so(name='a', linkopts=['/DEF:mine.def'])", "a", false)),
@@ -265,7 +282,7 @@ protected:
   }
 };
 
-// The Bazel of 1.11 to 1.14 is not to be had, so these lay its outputs out by hand.
+// The outputs of an old Bazel that cannot be asked, laid out by hand.
 class OldBazel : public WithoutBazel {
 protected:
   void linkAs(StringRef dll, StringRef importLibrary) const {
@@ -382,6 +399,53 @@ TEST_F(WithoutBazel, AnUnknownLayoutPointsToDef) {
   EXPECT_THAT(refused.errors, HasSubstr("--def"));
   EXPECT_TRUE(exitsWith(0, fix({"--library", "objects", "--def", "my.def"})));
   EXPECT_THAT(read("my.def"), HasSubstr("?F@tensorflow@@YAHXZ"));
+}
+
+TEST_F(WithoutBazel, AnUnknownLayoutIsToldWhatItLacksAndNothingIsWritten) {
+  copyIn(sourcePath("fixtures/tensorflow/common"), "src");
+  write("src/tensorflow/BUILD", "");
+  auto before = snapshot();
+  for (const Strings &command : {Strings{"fix", "src", "--apply"},
+                                 Strings{"flags", "--tensorflow", "src", "--out", "a.rsp"}}) {
+    CommandResult refused = defsmith(command);
+    EXPECT_TRUE(exitsWith(2, refused));
+    EXPECT_THAT(refused.errors, HasSubstr("expected tensorflow/python/_pywrap_tensorflow.def"));
+    EXPECT_THAT(refused.errors, HasSubstr("found only a tensorflow/BUILD"));
+  }
+  EXPECT_EQ(snapshot(), before);
+}
+
+TEST_F(OldBazel, AnAuditPassesTheFiltersVftablesAndOffersNoRepairOfItsList) {
+  compile("objects/f.cpp", R"(struct Op { virtual int run(); }; int Op::run() { return 1; }
+                              extern "C" void *TF_New() { static Op op; return &op; })",
+          {"/Zc:threadSafeInit-"});
+  std::string list = outputs + "/bin/tensorflow/tensorflow_filtered_def_file.def";
+  write(list, "EXPORTS\n\t??_7Op@@6B@\n\tTF_New DATA\n");
+  mustSucceed(linkDll("tensorflow_cc.dll", {"objects/f.obj", "/def:" + list}));
+  for (const Strings &more : {Strings{"--def", list, "--library", "objects"},
+                              Strings{"--def", list}, Strings{"--implib", "tensorflow_cc.lib"}}) {
+    JsonReport report(*this, Strings{"audit", "tensorflow_cc.dll"} + more);
+    EXPECT_THAT(report.findingIds(), ElementsAre("code-as-data"));
+    EXPECT_THAT(report.result.output, HasSubstr("1 vftable"));
+    EXPECT_THAT(report.result.output, Not(HasSubstr("--repair")));
+  }
+  copyIn(path(list), "mine.def");
+  EXPECT_THAT(JsonReport(*this, {"audit", "tensorflow_cc.dll", "--def", "mine.def"}).findingIds(),
+              testing::Contains("data-as-code"));
+}
+
+TEST_F(WithoutBazel, ALogIsReadEvenInAnUnbuiltCheckoutAndASecondCheckoutIsRefused) {
+  for (const char *folder : {"src", "second"}) {
+    copyIn(sourcePath("fixtures/tensorflow/common"), folder);
+    copyIn(sourcePath("fixtures/tensorflow/filter"), folder);
+    write(joinPath(folder, "WORKSPACE"), "");
+  }
+  write("build.log", "main.obj : error LNK2001: unresolved external symbol __imp_WSAStartup\n");
+  CommandResult inside = valueOf(
+      runCommand({{defsmithProgram(), "fix", "--log", "../build.log"}, path("src"), {"PATH="}}));
+  EXPECT_TRUE(exitsWith(1, inside));
+  EXPECT_THAT(inside.output, HasSubstr("ws2_32.lib"));
+  EXPECT_THAT(defsmith({"fix", "src", "second"}).errors, HasSubstr("second: a second checkout"));
 }
 
 TEST_F(WithoutBazel, AnUnbuiltCheckoutGetsTheCommandThatBuildsIt) {

@@ -61,13 +61,17 @@ public:
 
   void logs() { paths("--log", project->logs, "Linker output; - is standard input"); }
 
+  void choice() {
+    value("--target", project->bazel.target, "LABEL", "Which target, if the build has several");
+    value("--configuration", project->bazel.configuration, "NAME",
+          "Which configuration, such as Release|x64, if several are built");
+  }
+
   void library() {
     paths("--library", project->libraries,
           "What the DLL is linked from: objects, archives, folders, the link's argument file, or "
           "a Bazel workspace");
-    value("--target", project->bazel.target, "LABEL", "Which target, if the build has several");
-    value("--configuration", project->bazel.configuration, "NAME",
-          "Which configuration, such as Release|x64, if several are built");
+    choice();
     values("--bazel-flag", project->bazel.flags, "ARG", "One more argument for Bazel");
   }
 
@@ -151,8 +155,8 @@ void declareFix(Declarer &add) {
   add.command
       .add_option(
           "PATH", request.paths,
-          "A build folder, solution, .vcxproj or Bazel workspace; a log; or the files of one "
-          "link. By default, the build in this folder or below it")
+          "A build folder, solution, .vcxproj, Bazel workspace or TensorFlow checkout; a log; or "
+          "the files of one link. By default, the build in this folder or below it")
       ->type_name("");
   add.flag("--apply", request.applies,
            "Write the export lists and the marks on variables, and wire them into the build");
@@ -259,6 +263,26 @@ void declareImplib(Declarer &add) {
   add.logs();
 }
 
+void declareFlags(Declarer &add) {
+  auto &request = add.start<FlagsRequest>();
+  add.value("--tensorflow", request.project.tensorflow, "DIR", "A checkout that Bazel has built")
+      ->required();
+  add.command
+      .add_option_function<std::string>(
+          "--as",
+          [&request](const std::string &format) {
+            request.format = format == "props"   ? FlagsFormat::PropertySheet
+                             : format == "cmake" ? FlagsFormat::CMake
+                                                 : FlagsFormat::ResponseFile;
+          },
+          "A Visual Studio property sheet, a CMake imported target, or by default a response "
+          "file for cl and clang-cl")
+      ->type_name("props|cmake|rsp")
+      ->check(CLI::IsMember({"props", "cmake", "rsp"}).description(""));
+  add.value("--out", request.output, "FILE", "Where to write; by default, standard output");
+  add.choice();
+}
+
 void declareWhy(Declarer &add) {
   auto &request = add.start<WhyRequest>();
   add.operand("SYMBOL", request.symbol, "Mangled, demangled, or a qualified name");
@@ -305,6 +329,9 @@ constexpr CommandEntry commands[] = {
      "defsmith exports mylib.dll", declareExports},
     {"implib", "Make an import library from a DLL", "defsmith implib mylib.dll --out vendor.lib",
      declareImplib},
+    {"flags", "Print the settings with which a program uses TensorFlow's DLL",
+     "defsmith flags --tensorflow C:/src/tensorflow --as props --out tensorflow.props",
+     declareFlags},
     {"why", "Explain one symbol",
      "defsmith why mylib::Open --consumer x64/Debug --library build/mylib", declareWhy},
 };
@@ -414,7 +441,7 @@ Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arg
     example = fmt::format("Example:\n  {}\n", entry.example);
     command.allow_extras()->footer("");
     entry.declare(declarer.emplace(command, line, compilerFlags));
-    if (typed != "link")
+    if (typed != "link" && typed != "flags")
       declarer->output();
   }
 

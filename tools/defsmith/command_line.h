@@ -7,7 +7,7 @@ namespace defsmith {
 
 struct CommandLine {
   std::variant<FixRequest, PatchRequest, RelinkRequest, DefRequest, AuditRequest, ExportsRequest,
-               WhyRequest, LinkRequest, ImplibRequest>
+               WhyRequest, LinkRequest, ImplibRequest, FlagsRequest>
       request;
   ReportOptions report;
   /// Zero means one thread for each core.

@@ -34,6 +34,11 @@ Expected<ExitCode> runAndPrint(const LinkRequest &request, const ReportOptions &
   return printLinkResult(result);
 }
 
+Expected<ExitCode> runAndPrint(const FlagsRequest &request, const ReportOptions & /*options*/) {
+  TRY_SET(tensorflow::ConsumerSettings settings, flags(request));
+  return printFlags(request, settings);
+}
+
 Expected<ExitCode> run(ArrayRef<const char *> arguments) {
   TRY_SET(std::optional<CommandLine> line, parseCommandLine(arguments));
   if (!line)

@@ -32,14 +32,15 @@ Error checkRelinkOptions(const ProjectRequest &project, const RelinkOptions &rel
   return Error::success();
 }
 
-Error check(const FixRequest &request, const ReportOptions & /*options*/) {
+Error check(const FixRequest &typed, const ReportOptions & /*options*/) {
+  FixRequest request = withCheckoutFound(typed);
   const ProjectRequest &project = request.project;
   if (request.namesOneDll() && !request.paths.empty())
     return fail("{}: a PATH stands for whole links, and --library, --consumer and the options that "
                 "go with them for one DLL. Give one or the other",
                 request.paths.front());
   if (!request.namesOneDll()) {
-    if (project.bazel.relinks || !request.relink.outFolder.empty())
+    if ((project.bazel.relinks && project.tensorflow.empty()) || !request.relink.outFolder.empty())
       return fail("--bazel and --out are for one DLL: name it with --library");
     // A build has its own headers, for whose variables the macro is.
     HeaderOptions headers = project.headers;
@@ -113,6 +114,10 @@ Error check(const LinkRequest & /*request*/, const ReportOptions & /*options*/) 
 }
 
 Error check(const ImplibRequest & /*request*/, const ReportOptions & /*options*/) {
+  return Error::success();
+}
+
+Error check(const FlagsRequest & /*request*/, const ReportOptions & /*options*/) {
   return Error::success();
 }
 

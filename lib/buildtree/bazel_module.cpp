@@ -1,0 +1,91 @@
+// This reads MODULE.bazel, and does not run `bazel mod`, which may rewrite the user's lock file.
+
+#include "buildtree/bazel_module.h"
+
+#include "buildtree/build_file.h"
+#include "support/path.h"
+#include "support/read_file.h"
+
+namespace defsmith {
+namespace {
+
+// Empty unless the value is a plain string.
+StringRef stringIn(const BuildAttribute *attribute) {
+  return attribute && attribute->value.size() == 1 ? attribute->value.front().string() : "";
+}
+
+StringRef nameOfModule(ArrayRef<BuildRule> calls, StringRef module) {
+  for (const BuildRule &call : calls)
+    if (call.kind == "bazel_dep" && call.name() == module)
+      return call.find("repo_name") ? stringIn(call.find("repo_name")) : module;
+  return "";
+}
+
+bool isMainModule(StringRef module) { return module.empty() || module == "_main"; }
+
+// The variables that `x = use_extension(file, extension)` sets, where the file is of `module`.
+std::set<StringRef> variablesFor(ArrayRef<BuildRule> calls, StringRef module, StringRef extension) {
+  std::string repository = "@" + nameOfModule(calls, module).str() + "//";
+  std::set<StringRef> variables;
+  for (const BuildRule &call : calls) {
+    if (call.kind != "use_extension" || call.attributes.size() < 2 ||
+        stringIn(&call.attributes[1]) != extension)
+      continue;
+    StringRef file = stringIn(&call.attributes.front());
+    bool isOwn = !file.starts_with("@") || file.starts_with("@//");
+    if (isOwn ? isMainModule(module) : file.starts_with(repository))
+      variables.insert(call.variable);
+  }
+  return variables;
+}
+
+StringRef nameFromExtension(ArrayRef<BuildRule> calls, StringRef module, StringRef extension,
+                            StringRef name) {
+  std::set<StringRef> variables = variablesFor(calls, module, extension);
+  for (const BuildRule &call : calls)
+    if (call.kind == "use_repo" && !call.attributes.empty() &&
+        variables.contains(call.attributes.front().value.front().text))
+      for (const BuildAttribute &imported : llvm::drop_begin(call.attributes))
+        if (stringIn(&imported) == name)
+          return imported.name.empty() ? name : imported.name;
+  return "";
+}
+
+// Bazel 9 puts the rule's name where an extension's would be, and 7 and 8 put `_repo_rules`.
+StringRef nameFromRule(ArrayRef<BuildRule> calls, StringRef rule, StringRef name) {
+  std::map<StringRef, StringRef> rules;
+  for (const BuildRule &call : calls)
+    if (call.kind == "use_repo_rule" && call.attributes.size() > 1)
+      rules[call.variable] = stringIn(&call.attributes[1]);
+  for (const BuildRule &call : calls)
+    if (auto used = rules.find(call.kind);
+        used != rules.end() && call.name() == name &&
+        (rule == used->second || rule.starts_with("_repo_rules")))
+      return name;
+  return "";
+}
+
+} // namespace
+
+std::string repositoryAsWritten(StringRef folder, StringRef workspace) {
+  // `module+version`, or `module+version+extension+name` with the main module's part left empty.
+  // Before Bazel 8 the separator is `~`, and the main module is `_main`.
+  llvm::SmallVector<StringRef> parts;
+  folder.split(parts, folder.contains('~') ? '~' : '+');
+  if (parts.size() == 1)
+    return "@" + folder.str();
+
+  std::string content;
+  if (!workspace.empty())
+    content =
+        llvm::expectedToOptional(readTextBytes(joinPath(workspace, "MODULE.bazel"))).value_or("");
+  auto calls = llvm::expectedToOptional(parseBuildFile(content)).value_or(std::vector<BuildRule>());
+  StringRef maker = parts[parts.size() - 2];
+  StringRef name = parts.size() == 2 ? nameOfModule(calls, parts.front())
+                                     : nameFromExtension(calls, parts.front(), maker, parts.back());
+  if (name.empty() && parts.size() == 3 && isMainModule(parts.front()))
+    name = nameFromRule(calls, maker, parts.back());
+  return name.empty() ? "@@" + folder.str() : "@" + name.str();
+}
+
+} // namespace defsmith
