@@ -1,6 +1,7 @@
 // make_tree FOLDER OBJECTS: writes a Bazel-shaped build tree of that many objects, 400 names each,
 // in 0.3 as many archives; the DLL's argument file; and app.obj, which needs 200 of the names, 20
-// with another signature. Objects are written directly, as compiling them would take hours.
+// with another signature. exports.def lists 12 names of each object, and client.obj needs 200 that
+// it does not. Objects are written directly, as compiling them would take hours.
 
 #include "support/parallel.h"
 #include "support/path.h"
@@ -99,6 +100,15 @@ Error makeTree(StringRef root, size_t objects) {
   for (size_t i = 0; i < archives; ++i)
     arguments += (i % 3 == 0 ? "/WHOLEARCHIVE:" : "") + archivePath(i) + "\n";
   TRY(replaceFile(joinPath(root, "bazel-out/x64_windows-opt/bin/big.dll-2.params"), arguments));
+
+  std::string list = "EXPORTS\n";
+  for (size_t i = 0; i < objects * 12; ++i)
+    list += "\t" + nameOf(i / 12, i % 12 * 5) + "\n";
+  TRY(replaceFile(joinPath(root, "exports.def"), list));
+  std::vector<std::string> unlisted(200);
+  for (size_t i = 0; i < unlisted.size(); ++i)
+    unlisted[i] = nameOf(i * objects / 200, namesPerObject - 5);
+  TRY(replaceFile(joinPath(root, "client.obj"), coffObject({"start"}, unlisted)));
 
   std::vector<std::string> needed{"memcpy", "__imp_GetLastError", "??2@YAPEAX_K@Z"};
   for (size_t i = 0; i < 200; ++i)
