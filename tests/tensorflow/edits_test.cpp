@@ -441,8 +441,8 @@ TEST_F(WithoutBazel, ALogIsReadEvenInAnUnbuiltCheckoutAndASecondCheckoutIsRefuse
     write(joinPath(folder, "WORKSPACE"), "");
   }
   write("build.log", "main.obj : error LNK2001: unresolved external symbol __imp_WSAStartup\n");
-  CommandResult inside = valueOf(
-      runCommand({{defsmithProgram(), "fix", "--log", "../build.log"}, path("src"), {"PATH="}}));
+  CommandResult inside = valueOf(runCommand(
+      {{defsmithProgram(), "fix", "--log", "../build.log"}, path("src"), commonEnvironment}));
   EXPECT_TRUE(exitsWith(1, inside));
   EXPECT_THAT(inside.output, HasSubstr("ws2_32.lib"));
   EXPECT_THAT(defsmith({"fix", "src", "second"}).errors, HasSubstr("second: a second checkout"));
