@@ -1,6 +1,5 @@
 #include "buildtree/bazel_command.h"
 
-#include "buildtree/bazel_tree.h"
 #include "support/text.h"
 
 namespace defsmith {
@@ -17,15 +16,12 @@ bool isStartupFlag(StringRef flag) {
                                        name);
 }
 
-std::string bazelProgram() {
-  return !findProgram("bazel") && findProgram("bazelisk") ? "bazelisk" : "bazel";
-}
-
 } // namespace
 
 Command bazelCommand(StringRef workspace, StringRef verb, ArrayRef<std::string> flags,
                      ArrayRef<std::string> operands) {
-  Command command{.arguments = {bazelProgram()}, .folder = workspace.str()};
+  bool onlyBazelisk = !findProgram("bazel") && findProgram("bazelisk");
+  Command command{.arguments = {onlyBazelisk ? "bazelisk" : "bazel"}, .folder = workspace.str()};
   std::vector<std::string> others{verb.str()};
   for (const std::string &flag : flags)
     (isStartupFlag(flag) ? command.arguments : others).push_back(flag);
@@ -35,13 +31,6 @@ Command bazelCommand(StringRef workspace, StringRef verb, ArrayRef<std::string> 
 }
 
 bool hasBazel() { return findProgram("bazel") || findProgram("bazelisk"); }
-
-std::string bazelVersionIn(StringRef workspace) {
-  std::optional<CommandResult> said = llvm::expectedToOptional(
-      runCommand({.arguments = {bazelProgram(), "--version"}, .folder = workspace.str()}));
-  return said && said->exitCode == 0 ? releaseIn(StringRef(said->output).split("bazel ").second)
-                                     : "";
-}
 
 StringRef firstBazelError(StringRef errors) {
   std::vector<StringRef> lines = splitLines(errors.trim());

@@ -14,10 +14,7 @@ Command bazelCommand(StringRef workspace, StringRef verb, ArrayRef<std::string> 
 /// Whether `bazel` or `bazelisk` is on PATH.
 bool hasBazel();
 
-/// The release that runs in `workspace`, such as "6.5.0". Empty if it does not say, as 0.x cannot.
-std::string bazelVersionIn(StringRef workspace);
-
-/// The first error in what Bazel printed, or else all of it.
+/// The first error in what Bazel printed, or else its first line.
 StringRef firstBazelError(StringRef errors);
 
 } // namespace defsmith

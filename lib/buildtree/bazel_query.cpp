@@ -2,13 +2,12 @@
 
 #include "buildtree/argument_file.h"
 #include "buildtree/bazel_command.h"
+#include "buildtree/bazel_release.h"
 #include "support/path.h"
 #include "support/read_file.h"
 
 namespace defsmith {
 namespace {
-
-constexpr unsigned newestRelease = 9;
 
 // The text between quotes, with C's escapes, as protobuf and Starlark both write it.
 std::string unquoted(StringRef text) {
@@ -154,40 +153,7 @@ void supplyLib(const BazelTree &tree, MutableArrayRef<BazelAction> actions) {
   }
 }
 
-std::optional<unsigned> majorOf(StringRef release) {
-  unsigned major = 0;
-  return release.consumeInteger(10, major) ? std::nullopt : std::optional(major);
-}
-
-// Another release would describe another build, and first stop the user's server.
-Error checkIsReleaseThatBuilt(const BazelTree &tree, StringRef found) {
-  std::optional<std::string> expected = releaseThatBuilt(tree);
-  // Bazel 4 is the first that is known to record its release.
-  if (!expected || *expected == found || (expected->empty() && majorOf(found).value_or(4) < 4))
-    return Error::success();
-  return fail("expected {}, which made these outputs, and found {} on PATH",
-              expected->empty() ? "a Bazel older than 4" : "Bazel " + *expected,
-              found.empty() ? "one that gives no version" : "Bazel " + found.str());
-}
-
-Error checkCanBeAsked(const BazelTree &tree) {
-  if (tree.workspace.empty())
-    return fail("Bazel's workspace is gone");
-  if (!hasBazel())
-    return fail("`bazel` is not on PATH");
-  return checkIsReleaseThatBuilt(tree, bazelVersionIn(tree.workspace));
-}
-
 } // namespace
-
-Error checkBazelIsExpected(const BazelTree &tree) {
-  if (tree.workspace.empty() || !hasBazel())
-    return Error::success();
-  std::string found = bazelVersionIn(tree.workspace);
-  if (majorOf(found) > newestRelease)
-    return fail("expected Bazel 0.24 to {}, and found Bazel {} on PATH", newestRelease, found);
-  return checkIsReleaseThatBuilt(tree, found);
-}
 
 std::vector<std::string> BazelAction::words() const {
   std::vector<std::string> all{program};
@@ -213,7 +179,12 @@ Expected<std::vector<BazelAction>> readActions(StringRef text) {
 
 Expected<std::vector<BazelAction>> queryActions(const BazelTree &tree, ArrayRef<std::string> flags,
                                                 StringRef kinds, StringRef targets) {
-  TRY(checkCanBeAsked(tree));
+  if (tree.workspace.empty())
+    return fail("Bazel's workspace is gone");
+  if (!hasBazel())
+    return fail("`bazel` is not on PATH");
+  BazelReleases releases = findBazelReleases(tree);
+  TRY(releases.checkTheyAgree());
   // The build may have had a startup flag, without which Bazel would begin a new output base.
   std::vector<std::string> allFlags{"--output_base=" + outputBaseOf(tree)};
   llvm::append_range(allFlags, flags);
@@ -223,9 +194,9 @@ Expected<std::vector<BazelAction>> queryActions(const BazelTree &tree, ArrayRef<
   TRY_SET(CommandResult result,
           runCommand(bazelCommand(tree.workspace, "aquery", allFlags, operands)));
   auto failWith = [&](const std::string &problem) {
-    std::string found = bazelVersionIn(tree.workspace);
+    const std::string &found = releases.onPath;
     return fail("`bazel aquery {}` {}. defsmith knows Bazel 0.24 to {}, and this {}",
-                operands.back(), problem, newestRelease,
+                operands.back(), problem, newestKnownBazel,
                 found.empty() ? "one does not give its version" : "is " + found);
   };
   if (result.exitCode != 0)

@@ -28,9 +28,6 @@ struct BazelAction {
 /// have that format; JSON came later.
 Expected<std::vector<BazelAction>> readActions(StringRef text);
 
-/// Fails if the Bazel on PATH is another release than made the outputs, or too new to be known.
-Error checkBazelIsExpected(const BazelTree &tree);
-
 /// The actions of the targets that the query `targets` gives, whose mnemonics match `kinds`.
 Expected<std::vector<BazelAction>> queryActions(const BazelTree &tree, ArrayRef<std::string> flags,
                                                 StringRef kinds, StringRef targets);

@@ -138,18 +138,6 @@ std::vector<std::string> generatedFoldersOf(const BazelTree &tree, StringRef con
 
 std::string outputBaseOf(const BazelTree &tree) { return parentOf(parentOf(tree.executionRoot)); }
 
-std::string releaseIn(StringRef label) {
-  return label.take_until([](char c) { return c == '-' || llvm::isSpace(c); }).str();
-}
-
-std::optional<std::string> releaseThatBuilt(const BazelTree &tree) {
-  std::string install = joinPath(outputBaseOf(tree), "install");
-  if (!isFolder(install))
-    return std::nullopt;
-  std::string record = joinPath(install, "build-label.txt");
-  return releaseIn(llvm::expectedToOptional(readTextBytes(record)).value_or(""));
-}
-
 std::string externalFolder(const BazelTree &tree) {
   // A tree that was copied out of its output base has only what the execution root had.
   bool isInOutputBase = fileNameOf(parentOf(tree.executionRoot)) == "execroot";

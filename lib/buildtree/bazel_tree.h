@@ -36,13 +36,6 @@ std::vector<std::string> generatedFoldersOf(const BazelTree &tree, StringRef con
 /// The folder above `execroot`, by which Bazel tells one server from another.
 std::string outputBaseOf(const BazelTree &tree);
 
-/// "6.5.0" for a build label such as "6.5.0- (@non-git)". Debian's build has "no_version".
-std::string releaseIn(StringRef label);
-
-/// The release of Bazel that last ran on the tree. Empty for one that is too old to record it,
-/// and nothing for a tree that was copied out of its output base.
-std::optional<std::string> releaseThatBuilt(const BazelTree &tree);
-
 /// Where the other repositories are. The execution root links only to those of the last build.
 std::string externalFolder(const BazelTree &tree);
 

@@ -2,7 +2,7 @@
 // its target, the files built around it and, for TensorFlow, its list and its headers' flags.
 
 #include "buildtree/bazel_command.h"
-#include "buildtree/bazel_query.h"
+#include "buildtree/bazel_release.h"
 #include "buildtree/build_file.h"
 #include "buildtree/tlog.h"
 #include "discover/steps.h"

@@ -210,6 +210,18 @@ TEST_F(Generations, SharedLibraryOf215OnBazel6) {
   // Other flags may mean another toolchain, and another release another build altogether.
   EXPECT_THAT(defsmith({"relink", "--tensorflow", "src", "--bazel-flag=--linkopt=/DEBUG"}).output,
               HasSubstr("the options differ in /DEBUG."));
+  // A wrapper may add an option, with which the right release refuses --version.
+  write("wrapper/bazel", fmt::format("#!/bin/sh\n[ \"$1\" != --version ] && exec '{}' \"$@\"\n",
+                                     material("bazel-6/bin/bazel")));
+  mustSucceed(run({"chmod", "+x", "wrapper/bazel"}));
+  EXPECT_THAT(
+      mustSucceed(
+          run({defsmithProgram(), "relink", "--tensorflow", "src"},
+              {"PATH=" +
+               llvm::join(Strings{path("wrapper"), material("bazel-6/bin")} + searchPath(), ":")}))
+          .output,
+      Not(HasSubstr("replay")));
+
   compileConsumer(secondProgram);
   auto before = sources();
   for (auto [answer, found] : {std::pair("echo bazel 7.4.1", "Bazel 7.4.1"),
