@@ -9,15 +9,10 @@
 namespace defsmith {
 namespace {
 
-// Empty unless the value is a plain string.
-StringRef stringIn(const BuildAttribute *attribute) {
-  return attribute && attribute->value.size() == 1 ? attribute->value.front().string() : "";
-}
-
 StringRef nameOfModule(ArrayRef<BuildRule> calls, StringRef module) {
   for (const BuildRule &call : calls)
     if (call.kind == "bazel_dep" && call.name() == module)
-      return call.find("repo_name") ? stringIn(call.find("repo_name")) : module;
+      return call.find("repo_name") ? call.find("repo_name")->string() : module;
   return "";
 }
 
@@ -29,9 +24,9 @@ std::set<StringRef> variablesFor(ArrayRef<BuildRule> calls, StringRef module, St
   std::set<StringRef> variables;
   for (const BuildRule &call : calls) {
     if (call.kind != "use_extension" || call.attributes.size() < 2 ||
-        stringIn(&call.attributes[1]) != extension)
+        call.attributes[1].string() != extension)
       continue;
-    StringRef file = stringIn(&call.attributes.front());
+    StringRef file = call.attributes.front().string();
     bool isOwn = !file.starts_with("@") || file.starts_with("@//");
     if (isOwn ? isMainModule(module) : file.starts_with(repository))
       variables.insert(call.variable);
@@ -46,7 +41,7 @@ StringRef nameFromExtension(ArrayRef<BuildRule> calls, StringRef module, StringR
     if (call.kind == "use_repo" && !call.attributes.empty() &&
         variables.contains(call.attributes.front().value.front().text))
       for (const BuildAttribute &imported : llvm::drop_begin(call.attributes))
-        if (stringIn(&imported) == name)
+        if (imported.string() == name)
           return imported.name.empty() ? name : imported.name;
   return "";
 }
@@ -56,7 +51,7 @@ StringRef nameFromRule(ArrayRef<BuildRule> calls, StringRef rule, StringRef name
   std::map<StringRef, StringRef> rules;
   for (const BuildRule &call : calls)
     if (call.kind == "use_repo_rule" && call.attributes.size() > 1)
-      rules[call.variable] = stringIn(&call.attributes[1]);
+      rules[call.variable] = call.attributes[1].string();
   for (const BuildRule &call : calls)
     if (auto used = rules.find(call.kind);
         used != rules.end() && call.name() == name &&
@@ -79,7 +74,7 @@ std::string repositoryAsWritten(StringRef folder, StringRef workspace) {
   if (!workspace.empty())
     content =
         llvm::expectedToOptional(readTextBytes(joinPath(workspace, "MODULE.bazel"))).value_or("");
-  auto calls = llvm::expectedToOptional(parseBuildFile(content)).value_or(std::vector<BuildRule>());
+  std::vector<BuildRule> calls = rulesIn(content);
   StringRef maker = parts[parts.size() - 2];
   StringRef name = parts.size() == 2 ? nameOfModule(calls, parts.front())
                                      : nameFromExtension(calls, parts.front(), maker, parts.back());

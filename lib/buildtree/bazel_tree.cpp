@@ -75,9 +75,7 @@ std::string targetOfImage(StringRef name, StringRef packageFolder) {
   if (!(isProgram || stem.consume_back(".dll")) || buildFile.empty())
     return name.str();
   std::string content = llvm::expectedToOptional(readTextBytes(buildFile)).value_or("");
-  std::vector<BuildRule> rules;
-  if (auto parsed = llvm::expectedToOptional(parseBuildFile(content)))
-    rules = std::move(*parsed);
+  std::vector<BuildRule> rules = rulesIn(content);
   const BuildRule *rule = findRule(rules, name) ? nullptr : findRule(rules, stem);
   bool isPlain =
       rule && (isProgram || rule->kind == "cc_binary" || rule->kind == "cc_shared_library");

@@ -91,7 +91,7 @@ const BuildAttribute *BuildRule::find(StringRef attribute) const {
 
 StringRef BuildRule::name() const {
   const BuildAttribute *attribute = find("name");
-  return attribute && attribute->value.size() == 1 ? attribute->value.front().string() : "";
+  return attribute ? attribute->string() : "";
 }
 
 Expected<std::vector<BuildRule>> parseBuildFile(StringRef content) {
@@ -110,6 +110,10 @@ Expected<std::vector<BuildRule>> parseBuildFile(StringRef content) {
     rules.push_back({kind, text, splitAttributes(inside), variable});
   }
   return rules;
+}
+
+std::vector<BuildRule> rulesIn(StringRef content) {
+  return llvm::expectedToOptional(parseBuildFile(content)).value_or(std::vector<BuildRule>());
 }
 
 const BuildRule *findRule(ArrayRef<BuildRule> rules, StringRef name) {

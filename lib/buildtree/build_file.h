@@ -23,6 +23,9 @@ struct BuildAttribute {
   StringRef name;
   /// Never empty.
   std::vector<BuildToken> value;
+
+  /// Empty unless the value is a plain string.
+  StringRef string() const { return value.size() == 1 ? value.front().string() : ""; }
 };
 
 /// A call at the top level of the file.
@@ -41,6 +44,9 @@ struct BuildRule {
 
 /// The rules are views of `content`. Errors give the line but not the file.
 Expected<std::vector<BuildRule>> parseBuildFile(StringRef content);
+
+/// The same, with no rules for a file that does not parse.
+std::vector<BuildRule> rulesIn(StringRef content);
 
 const BuildRule *findRule(ArrayRef<BuildRule> rules, StringRef name);
 

@@ -140,6 +140,14 @@ void findInputs(LinkCommand &link, PathTest willExist, ArrayRef<std::string> ins
     input.isWholeArchive |= allArchivesAreWhole;
 }
 
+std::vector<std::string> librariesNamedBy(const LinkCommand &link) {
+  std::vector<std::string> libraries;
+  llvm::copy_if(link.arguments, std::back_inserter(libraries), [](StringRef argument) {
+    return !asLinkerOption(argument) && argument.ends_with_insensitive(".lib");
+  });
+  return libraries;
+}
+
 Error findFilesOf(LinkCommand &link) {
   readPathOptions(link);
   findInputs(link);

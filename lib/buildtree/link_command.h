@@ -80,6 +80,9 @@ void findInputs(LinkCommand &link, PathTest willExist = {},
 std::optional<std::string> findLinkInput(const LinkCommand &link, StringRef name,
                                          PathTest willExist = {});
 
+/// The `.lib` files among the arguments, as they are written there.
+std::vector<std::string> librariesNamedBy(const LinkCommand &link);
+
 /// readPathOptions and findInputs, for a link that has been run. Fails if an input is missing.
 Error findFilesOf(LinkCommand &link);
 

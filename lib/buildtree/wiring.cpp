@@ -121,7 +121,7 @@ std::string includeCMakeExports(StringRef text) {
 }
 
 bool canTakeWinDefFile(StringRef text, StringRef rule) {
-  auto rules = llvm::expectedToOptional(parseBuildFile(text)).value_or(std::vector<BuildRule>());
+  std::vector<BuildRule> rules = rulesIn(text);
   const BuildRule *found = findRule(rules, rule);
   return found && !found->find("win_def_file") &&
          llvm::is_contained<StringRef>({"cc_binary", "cc_library", "cc_shared_library"},

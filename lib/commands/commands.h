@@ -107,8 +107,9 @@ struct FixResult : ProjectResult {
   bool leavesLinkFailing = false;
   /// Marks for the variables that need dllimport. `fix` shows this patch and never applies it.
   std::optional<HeaderPatch> offeredPatch;
-  /// The DLL has a `buildRepair`. The plan has only that, and no symbol has a verdict.
-  bool stoppedAtBuildFault = false;
+
+  /// If so, the plan has only the DLL's `buildRepair`, and no symbol has a verdict.
+  bool stoppedAtBuildFault() const { return project.dll().buildRepair.has_value(); }
 };
 
 Expected<FixResult> fix(const FixRequest &request);

@@ -151,7 +151,7 @@ Expected<FixResult> fixOneDll(const FixRequest &request) {
                 .isDryRun = request.isDryRun};
 
   TRY_SET(result.project, discoverProject(request.project, intent, diagnostics));
-  if (result.project.dll().buildRepair)
+  if (result.stoppedAtBuildFault())
     return repairBuild(request, std::move(result));
   Dependency use = dependencyOf(result.project);
   TRY_SET(Demand demand, collectDemand(use, diagnostics));
@@ -243,7 +243,7 @@ Expected<FixResult> fixWithOrWithoutCheckout(const FixRequest &typed, const FixR
 Expected<FixResult> fix(const FixRequest &request) {
   FixRequest found = withCheckoutFound(request);
   TRY_SET(FixResult first, fixWithOrWithoutCheckout(request, found));
-  if (!first.stoppedAtBuildFault || !found.project.bazel.relinks || !first.applied ||
+  if (!first.stoppedAtBuildFault() || !found.project.bazel.relinks || !first.applied ||
       first.applied->written.empty())
     return first;
   // Discovery now finds the BUILD file newer than the link, and has Bazel build.

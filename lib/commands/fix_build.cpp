@@ -159,7 +159,7 @@ Expected<FixResult> fixBuild(const FixRequest &request, const BuildSources &sour
   Diagnostics ofDiscovery;
   TRY_SET(result.project,
           discoverBuilds(sources, request.choice(), writes && request.relinks, ofDiscovery));
-  if (result.project.dll().buildRepair) {
+  if (result.stoppedAtBuildFault()) {
     diagnostics = std::move(ofDiscovery);
     return repairBuild(request, std::move(result));
   }

@@ -67,7 +67,6 @@ ProjectRequest splitOffCheckout(FixRequest &request) {
 // Unlike a list, this edit changes what the DLL is made of, so it always waits to be asked for.
 Expected<FixResult> repairBuild(const FixRequest &request, FixResult result) {
   const Module &dll = result.project.dll();
-  result.stoppedAtBuildFault = true;
   TRY(planWiring(*dll.buildRepair, result.plan));
   if (request.isDryRun || !(request.applies || request.relinks))
     return result;

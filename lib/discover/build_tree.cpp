@@ -27,9 +27,7 @@ std::vector<std::string> hintsOf(const ProjectRequest &request) {
     if (!tlog.empty() && isTlog(tlog))
       link = llvm::expectedToOptional(readLinkCommand(tlog));
     if (link)
-      llvm::copy_if(link->arguments, std::back_inserter(hints), [](StringRef argument) {
-        return !asLinkerOption(argument) && argument.ends_with_insensitive(".lib");
-      });
+      llvm::append_range(hints, librariesNamedBy(*link));
   }
   return hints;
 }
@@ -39,7 +37,7 @@ Message placeForDependency(const BazelTree &tree, const BazelLabel &label) {
   if (!tree.workspace.empty() && label.repository.empty())
     file = buildFileIn(joinPath(tree.workspace == "." ? "" : tree.workspace, label.package));
   std::string content = llvm::expectedToOptional(readTextBytes(file)).value_or("");
-  auto rules = llvm::expectedToOptional(parseBuildFile(content)).value_or(std::vector<BuildRule>());
+  std::vector<BuildRule> rules = rulesIn(content);
   // A macro often makes `a.dll` of a rule called `a`.
   const BuildRule *rule = findRule(rules, label.name);
   if (!rule)

@@ -35,10 +35,7 @@ Expected<Project> discoverCheckout(ProjectRequest request, ArrayRef<Build> build
                                    Diagnostics &diagnostics) {
   for (const Build &build : builds)
     for (const BuildStep &step : build.steps)
-      llvm::copy_if(step.command.arguments, std::back_inserter(request.linkedLibraries),
-                    [](StringRef argument) {
-                      return !asLinkerOption(argument) && argument.ends_with_insensitive(".lib");
-                    });
+      llvm::append_range(request.linkedLibraries, librariesNamedBy(step.command));
   Intent intent{.searchesBuildTree = true,
                 .extendsList = true,
                 .relinks = relinks,

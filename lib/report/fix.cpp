@@ -207,7 +207,7 @@ void adviseRelink(const Module &dll, Report &report) {
 }
 
 Report reportOn(const FixRequest &request, const FixResult &result, const ReportOptions &options) {
-  if (result.stoppedAtBuildFault)
+  if (result.stoppedAtBuildFault())
     return reportOnBuildFault(result, options);
   if (result.build)
     return reportOnBuild(result, options);

@@ -2,6 +2,8 @@
 // one back but to see whether --out may replace it.
 
 #include "actions/linker.h"
+#include "msbuild/value.h"
+#include "msbuild/xml.h"
 #include "report/results.h"
 #include "report/wording.h"
 
@@ -20,14 +22,7 @@ std::string runtimeName(StringRef runtime) {
                      runtime.starts_with("MD") ? "DLL" : "");
 }
 
-// MSBuild's own escape also hides the characters that are special to XML.
-std::string forMsBuild(StringRef text) {
-  std::string escaped;
-  for (char c : text)
-    escaped +=
-        StringRef("%$@';?*&<>\"").contains(c) ? fmt::format("%{:02X}", c) : std::string(1, c);
-  return escaped;
-}
+std::string forMsBuild(StringRef text) { return escapeForXml(escapeForMsBuild(text)); }
 
 std::string listForMsBuild(ArrayRef<std::string> items) {
   return llvm::join(llvm::map_range(items, forMsBuild), ";");

@@ -67,7 +67,7 @@ Error addImportLibraryCopy(const Checkout &checkout, const BazelLabel &dll,
 }
 
 size_t rulesLinkingWith(StringRef build, StringRef list) {
-  auto rules = llvm::expectedToOptional(parseBuildFile(build)).value_or(std::vector<BuildRule>());
+  std::vector<BuildRule> rules = rulesIn(build);
   return llvm::count_if(rules, [&](const BuildRule &rule) {
     const BuildAttribute *attribute = rule.find("win_def_file");
     return attribute && llvm::any_of(attribute->value, [&](const BuildToken &token) {
@@ -240,9 +240,11 @@ Expected<Preset> presetFor(const Checkout &checkout, const BazelLabel &dll, cons
     useFilter(checkout, dll, link, folders, preset);
   preset.list.isUpstream = isSameFile(preset.list.path, pathIn(checkout, pywrapList));
   // pywrap_library drops a plain cc_library among its own deps.
-  TRY_SET(std::string python, contentOf(buildFileIn(pathIn(checkout, "tensorflow/python"))));
-  if (isPywrap && StringRef(python).contains(pywrapRuleForCxx))
-    preset.ruleForDependencies = {"", "tensorflow/python", pywrapRuleForCxx.str()};
+  if (isPywrap) {
+    TRY_SET(std::string python, contentOf(buildFileIn(pathIn(checkout, dll.package))));
+    if (StringRef(python).contains(pywrapRuleForCxx))
+      preset.ruleForDependencies = {"", dll.package, pywrapRuleForCxx.str()};
+  }
   if (dll.package == "tensorflow" &&
       (dll.name == "tensorflow.dll" || dll.name == "libtensorflow.so")) {
     preset.largerDll = dll.name == "tensorflow.dll" ? "tensorflow_cc.dll" : scriptDll;

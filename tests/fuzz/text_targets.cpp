@@ -148,8 +148,9 @@ void bazelActions(StringRef bytes) {
   Expected<std::vector<BazelAction>> actions = readActions(bytes);
   if (succeeded(actions))
     for (const BazelAction &action : *actions)
-      require(action.configuration().size() <= action.output.size(),
-              "a configuration is a part of the output's path");
+      for (const std::string &argument : action.outsideArgumentFile)
+        require(llvm::is_contained(action.arguments, argument),
+                "an argument outside the file is one of the action's");
 }
 
 // Two names, one a line.
