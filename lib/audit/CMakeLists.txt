@@ -1,6 +1,6 @@
 if(DEFSMITH_WITH_LIEF)
-  defsmith_library(audit USES diagnose discover HIDES defsmith_lief LLVMObject
+  defsmith_library(audit USES diagnose discover load HIDES defsmith_lief LLVMObject
     EXCLUDE without_lief.cpp)
 else()
-  defsmith_library(audit USES diagnose discover EXCLUDE provenance.cpp)
+  defsmith_library(audit USES diagnose discover load EXCLUDE provenance.cpp)
 endif()

@@ -1,6 +1,7 @@
 // Runs the checks that apply.
 
 #include "audit/checks.h"
+#include "audit/release.h"
 #include "diagnose/diagnose.h"
 #include "diagnose/duplicated_state.h"
 
@@ -21,7 +22,23 @@ Error checkObjects(Context &context, const Dependency &use) {
   return reportDuplicatedState(use, context.diagnostics);
 }
 
+Context startAudit(Subject &subject, Audit &audit, Diagnostics &diagnostics) {
+  std::vector<std::string> symbols;
+  for (const Export &exported : subject.exports())
+    audit.facts.push_back({.symbol = symbols.emplace_back(subject.symbolOf(exported))});
+  return {subject, ExportTwins(std::move(symbols), subject.machine()), audit, diagnostics};
+}
+
 } // namespace
+
+Audit compareWithBaseline(ExportTable dll, ExportFile baseline, BaselineDoubts &doubts,
+                          Diagnostics &diagnostics) {
+  Subject subject({.table = dll}, std::nullopt, {});
+  Audit audit{.table = std::move(dll)};
+  Context context = startAudit(subject, audit, diagnostics);
+  checkBaseline(context, std::move(baseline), doubts);
+  return audit;
+}
 
 Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnostics &diagnostics) {
   const Project &project = audited.project;
@@ -30,11 +47,9 @@ Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnost
   TRY_SET(FileBytes bytes, mapFile(subject.path()));
   Audit audit{.isDll = subject.dll().isDll,
               .runtime = runtimeOf(subject.dll()),
+              .hasImports = !subject.dll().imports.empty(),
               .provenance = readProvenance(bytes->getBuffer())};
-  std::vector<std::string> symbols;
-  for (const Export &exported : subject.exports())
-    audit.facts.push_back({.symbol = symbols.emplace_back(subject.symbolOf(exported))});
-  Context context{subject, ExportTwins(std::move(symbols), subject.machine()), audit, diagnostics};
+  Context context = startAudit(subject, audit, diagnostics);
 
   // The objects come first: they know most about code and data, and about what is PRIVATE.
   if (dll.hasObjects() || project.consumer().hasObjects())
@@ -45,8 +60,13 @@ Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnost
   if (subject.importLibrary)
     checkImportLibrary(context);
   checkExports(context);
-  if (!baseline.empty())
-    TRY(checkBaseline(context, baseline));
+  if (!baseline.empty()) {
+    TRY_SET(ExportFile old, readBaselineOf(subject.dll().table, baseline));
+    BaselineDoubts doubts;
+    checkBaseline(context, std::move(old), doubts);
+    if (!audit.baseline.empty())
+      noteBaselineDoubts(doubts, subject.path(), audit.baseline, diagnostics);
+  }
   if (!audited.headers.paths.empty()) {
     TRY_SET(ParsedHeaders headers, parseHeaders(audited.headers, {.readsDemand = true}));
     reportUnreadParts(headers, Severity::Error, diagnostics);

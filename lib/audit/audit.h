@@ -26,16 +26,18 @@ struct Audit {
   std::vector<ExportFacts> facts;
   bool isDll = true;
   Runtime runtime;
+  bool hasImports = false;
   Provenance provenance;
   /// The one that the DLL was compared with; empty if none.
   std::string importLibrary;
   bool hasConsumers = false;
-  bool hasBaseline = false;
+  /// The file of an earlier release that the DLL was compared with; empty if none.
+  std::string baseline;
   /// What the consumers need, and no export would cure.
   std::vector<Resolution> unlinkableSymbols;
 };
 
-/// `baseline` is the DLL, import library or list of an earlier release; empty for none. The
+/// `baseline` is the DLL, import library, list or folder of an earlier release; empty for none. The
 /// image and the import library are moved out of `audited`.
 Expected<Audit> auditImage(AuditedProject &audited, StringRef baseline, Diagnostics &diagnostics);
 

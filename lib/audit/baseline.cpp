@@ -1,7 +1,6 @@
 // The DLL against an earlier release: what would stop a program that was linked against that.
 
 #include "audit/checks.h"
-#include "link/export_file.h"
 #include "support/path.h"
 #include "symbol/demangle.h"
 
@@ -10,8 +9,8 @@ namespace {
 
 class Comparison {
 public:
-  Comparison(Context &context, const ExportTable &baseline)
-      : context(context), subject(context.subject), baseline(baseline) {
+  Comparison(Context &context, const ExportTable &baseline, BaselineDoubts &doubts)
+      : context(context), subject(context.subject), baseline(baseline), doubts(doubts) {
     if (subject.importLibrary)
       for (const Export &import : subject.importLibrary->exports)
         importable.insert(import.symbol);
@@ -34,19 +33,9 @@ public:
     std::vector<std::optional<NamedTwin>> twins = pairWithAdded(gone);
     for (auto [old, twin] : llvm::zip(gone, twins))
       reportGone(*old, twin);
-    noteWhatIsUnknown();
   }
 
 private:
-  void noteWhatIsUnknown() {
-    if (anonymous > 0)
-      context.diagnostics.note(Msg::OnlyOrdinalsCompared, anonymous);
-    if (undecorated > 0)
-      context.diagnostics.note(Msg::ParametersNotCompared, subject.path(), undecorated);
-    if (moved > 0)
-      context.diagnostics.note(Msg::OrdinalsMoved, moved, baseline.path);
-  }
-
   void compareModuleNames() {
     std::string module = fileNameOf(baseline.module);
     std::string file = fileNameOf(subject.path());
@@ -65,15 +54,15 @@ private:
   // The same name or number can stand for another function: `s` is `_s@4` as well as `_s@8`.
   void compareIdentity(const Export &old, const Export &now) {
     if (old.noName && (symbolOf(old).empty() || context.factsOf(now).symbol.empty())) {
-      ++anonymous;
+      ++doubts.anonymous;
       return;
     }
     if (baseline.source != ExportSource::ImportLibrary || importable.contains(old.symbol))
       return;
     const Export *import = subject.importOf(now);
     if (!import) {
-      undecorated += !subject.importLibrary && !old.noName && old.name != old.symbol &&
-                     old.name != listSpelling(old.symbol, subject.machine());
+      doubts.undecorated += !subject.importLibrary && !old.noName && old.name != old.symbol &&
+                            old.name != listSpelling(old.symbol, subject.machine());
       return;
     }
     Finding finding = findingFor(old, Msg::ExportMeansOtherSymbol, demangle(old.symbol),
@@ -114,7 +103,10 @@ private:
                         facts...},
             .symbol = symbolOf(old),
             .file = baseline.path,
-            .line = old.line};
+            .line = old.line,
+            .module = fileNameOf(subject.path()),
+            .exportName = old.name.empty() && old.symbol.empty() ? fmt::format("#{}", *old.ordinal)
+                                                                 : old.name};
   }
 
   void compare(const Export &old, const Export &now) {
@@ -131,7 +123,7 @@ private:
     if (baseline.source == ExportSource::Image) {
       const Export *entry = subject.entryOf(now);
       if (!entry || !entry->ordinal) {
-        ++moved;
+        ++doubts.movedOrdinals;
         return;
       }
     }
@@ -175,28 +167,34 @@ private:
   Context &context;
   const Subject &subject;
   const ExportTable &baseline;
+  BaselineDoubts &doubts;
   /// The symbols of the DLL's import library.
   llvm::DenseSet<StringRef> importable;
-  size_t moved = 0;
-  size_t anonymous = 0;
-  size_t undecorated = 0;
 };
 
 } // namespace
 
-Error checkBaseline(Context &context, StringRef path) {
-  TRY_SET(ExportFile file, readExportFile(path));
-  ExportTable &baseline = file.table;
-  if (auto mismatch = checkMachine(context.subject.dll().table, path, baseline.machine)) {
+void checkBaseline(Context &context, ExportFile baseline, BaselineDoubts &doubts) {
+  ExportTable &table = baseline.table;
+  if (auto mismatch = checkMachine(context.subject.dll().table, table.path, table.machine)) {
     context.add(std::move(*mismatch));
-    return Error::success();
+    return;
   }
-  if (file.list)
-    baseline = entriesAsExported(*file.list, path, context.subject);
-  context.audit.hasBaseline = true;
+  context.audit.baseline = table.path;
+  if (baseline.list)
+    table = entriesAsExported(*baseline.list, context.audit.baseline, context.subject);
+  Comparison(context, table, doubts).run();
+}
 
-  Comparison(context, baseline).run();
-  return Error::success();
+void noteBaselineDoubts(const BaselineDoubts &doubts, StringRef release, StringRef baseline,
+                        Diagnostics &diagnostics) {
+  if (doubts.anonymous > 0)
+    diagnostics.note(Msg::OnlyOrdinalsCompared, doubts.anonymous);
+  if (doubts.undecorated > 0)
+    diagnostics.note(Msg::ParametersNotCompared, release, doubts.undecorated);
+  if (doubts.movedOrdinals > 0)
+    diagnostics.note(Msg::OrdinalsMoved, doubts.movedOrdinals, baseline);
+  diagnostics.note(Msg::OnlyNamesCompared);
 }
 
 } // namespace defsmith

@@ -5,6 +5,7 @@
 #include "audit/audit.h"
 #include "audit/export_twins.h"
 #include "audit/subject.h"
+#include "link/export_file.h"
 
 namespace defsmith {
 
@@ -19,6 +20,8 @@ struct Context {
   llvm::DenseSet<const Export *> privateByOption;
   /// The lines of the list that have a finding already.
   llvm::DenseSet<unsigned> faultyLines;
+  /// What the consumers need, whether or not the DLL exports it.
+  llvm::StringSet<> neededSymbols;
 
   ExportFacts &factsOf(const Export &exported) { return audit.facts[subject.positionOf(exported)]; }
   void add(Finding finding) { diagnostics.add(std::move(finding)); }
@@ -30,7 +33,21 @@ void checkExports(Context &context);
 Error checkLibrary(Context &context, const Module &dll);
 void checkListAgainstDll(Context &context);
 void checkImportLibrary(Context &context);
-Error checkBaseline(Context &context, StringRef path);
+
+/// How many exports a comparison with a baseline could not settle, by the reason.
+struct BaselineDoubts {
+  size_t movedOrdinals = 0;
+  size_t anonymous = 0;
+  size_t undecorated = 0;
+};
+
+void checkBaseline(Context &context, ExportFile baseline, BaselineDoubts &doubts);
+void noteBaselineDoubts(const BaselineDoubts &doubts, StringRef release, StringRef baseline,
+                        Diagnostics &diagnostics);
+
+/// An audit with no check but that of the baseline.
+Audit compareWithBaseline(ExportTable dll, ExportFile baseline, BaselineDoubts &doubts,
+                          Diagnostics &diagnostics);
 
 void checkLinkedConsumers(Context &context, ArrayRef<Module> programs);
 
@@ -40,7 +57,7 @@ void checkCompiledConsumers(Context &context, const Dependency &use, std::vector
 void checkDeclarations(Context &context, const ParsedHeaders &parsed);
 
 /// Goes over the findings on entries: drops those on what generators do on purpose, and gives other
-/// advice where `fix` would not make the repair.
+/// advice where `fix` would not make the repair, or where a consumer needs what it would remove.
 void reviewEntryFindings(Context &context);
 
 } // namespace defsmith

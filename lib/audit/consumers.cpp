@@ -2,6 +2,7 @@
 // does not, so there the first question is whether a name is this DLL's at all.
 
 #include "audit/checks.h"
+#include "audit/load_faults.h"
 #include "discover/build_settings.h"
 #include "link/object_set.h"
 #include "support/path.h"
@@ -12,44 +13,38 @@ namespace defsmith {
 namespace {
 
 // A consumer's forwarder to the DLL is an import too, bound when it is first asked for.
-std::vector<Import> importsFrom(const Subject &subject, const Image &consumer) {
-  std::vector<Import> imports;
+std::vector<ImportRef> importsFrom(const Subject &subject, const Image &consumer) {
+  std::vector<ImportRef> imports;
   for (const Import &import : consumer.imports)
     if (subject.isCalled(import.module))
-      imports.push_back(import);
+      imports.push_back(import.ref());
   for (const Export &exported : consumer.table.exports) {
-    auto [module, name] = StringRef(exported.forwarder).rsplit('.');
-    if (name.empty() || !subject.isCalled(module))
-      continue;
-    Import &import = imports.emplace_back(Import{.isDelayed = true});
-    if (!name.starts_with("#") || name.drop_front().getAsInteger(10, import.ordinal))
-      import.name = name;
+    ImportRef import = importOfForwarder(exported.forwarder);
+    import.isDelayed = true;
+    if (!exported.forwarder.empty() && subject.isCalled(import.module))
+      imports.push_back(import);
   }
   return imports;
 }
 
-void checkImport(Context &context, const InputFile &consumer, const Import &import) {
+void checkImport(Context &context, const InputFile &consumer, const ImportRef &import) {
   const Subject &subject = context.subject;
-  bool isOrdinal = import.name.empty();
-  if (const Export *exported =
-          isOrdinal ? subject.withOrdinal(import.ordinal) : subject.withName(import.name)) {
+  if (!import.name.empty())
+    context.neededSymbols.insert(objectSpelling(import.name, subject.machine()));
+  if (const Export *exported = import.name.empty() ? subject.withOrdinal(import.ordinal)
+                                                   : subject.withName(import.name)) {
     context.factsOf(*exported).isUsed = true;
     return;
   }
-  Finding finding{
-      .id = FindingId::MissingImport,
-      .message = {import.isDelayed ? Msg::DelayedImportIsMissing : Msg::ImportIsMissing,
-                  isOrdinal ? fmt::format("ordinal {}", import.ordinal) : demangle(import.name),
-                  subject.path()},
-      .symbol = isOrdinal ? "" : objectSpelling(import.name, subject.machine()),
-      .file = consumer.path};
+  Finding finding = missingImport(import, subject.path(), subject.machine());
+  finding.file = consumer.path;
   if (context.twins.mentionTwins(finding))
     finding.more.emplace_back(Msg::RebuildConsumer);
   context.add(std::move(finding));
 }
 
 // `file` is the one that lacks the symbol.
-Finding missingImport(const NeededSymbol &need, Msg id, StringRef file, Msg advice = Msg::Nothing) {
+Finding unmetNeed(const NeededSymbol &need, Msg id, StringRef file, Msg advice = Msg::Nothing) {
   return {.id = FindingId::MissingImport,
           .message = {id, demangle(need.name), need.references, file},
           .more = {advice},
@@ -64,12 +59,11 @@ void checkServedNeed(Context &context, Resolution symbol, const Export &exported
   context.factsOf(exported).isUsed = true;
   const Export *entry = subject.entryOf(exported);
   if (entry && entry->isPrivate && symbol.verdict != Verdict::Foreign)
-    context.add(missingImport(symbol.need, Msg::NeededButPrivate, ""));
+    context.add(unmetNeed(symbol.need, Msg::NeededButPrivate, ""));
   else if (subject.importLibrary && !subject.importOf(exported) &&
            symbol.verdict != Verdict::Foreign)
-    context.add(
-        missingImport(symbol.need, Msg::NeededButNotOffered, subject.importLibrary->path,
-                      subject.isMisnamed(exported) ? Msg::AvoidWeakDefinition : Msg::Nothing));
+    context.add(unmetNeed(symbol.need, Msg::NeededButNotOffered, subject.importLibrary->path,
+                          subject.isMisnamed(exported) ? Msg::AvoidWeakDefinition : Msg::Nothing));
   else if (symbol.verdict == Verdict::NeedsDllimport)
     context.audit.unlinkableSymbols.push_back(std::move(symbol));
 }
@@ -100,7 +94,7 @@ void checkLinkedConsumers(Context &context, ArrayRef<Module> programs) {
     const InputFile &file = program.inputs.files.front();
     if (isSameFile(file.path, subject.path()))
       continue;
-    std::vector<Import> imports = importsFrom(subject, *file.image);
+    std::vector<ImportRef> imports = importsFrom(subject, *file.image);
     if (imports.empty()) {
       unrelated.push_back(file.path);
       continue;
@@ -111,7 +105,7 @@ void checkLinkedConsumers(Context &context, ArrayRef<Module> programs) {
     if (!canLinkTogether(file.machine, subject.machine()))
       continue;
     context.audit.hasConsumers = true;
-    for (const Import &import : imports)
+    for (const ImportRef &import : imports)
       checkImport(context, file, import);
   }
   if (!unrelated.empty())
@@ -136,13 +130,15 @@ void checkCompiledConsumers(Context &context, const Dependency &use,
   std::vector<std::string> ofUnknownOwner;
   for (Resolution &symbol : needs) {
     const NeededSymbol &need = symbol.need;
+    if (need.isNeededByConsumer())
+      context.neededSymbols.insert(need.name);
     // On x86 an export `f` looks right for `_f@4`, even if it stands for `_f@8`.
     if (const Export *exported = subject.serving(need.name);
         exported && symbol.verdict != Verdict::Mismatch) {
       checkServedNeed(context, std::move(symbol), *exported);
     } else if (symbol.needsEntry || symbol.awaitsRelink) {
-      context.add(missingImport(need, Msg::NeededButNotExported, subject.path(),
-                                symbol.needsEntry ? Msg::Nothing : Msg::RelinkDll));
+      context.add(unmetNeed(need, Msg::NeededButNotExported, subject.path(),
+                            symbol.needsEntry ? Msg::Nothing : Msg::RelinkDll));
       if (symbol.verdict == Verdict::NeedsDllimport)
         context.audit.unlinkableSymbols.push_back(std::move(symbol));
     } else if (symbol.verdict == Verdict::Foreign) {
@@ -150,8 +146,7 @@ void checkCompiledConsumers(Context &context, const Dependency &use,
     } else if (use.dll.hasObjects() && symbol.needsUserAction) {
       // An export would not cure it, and the verdict says what would.
       context.audit.unlinkableSymbols.push_back(std::move(symbol));
-    } else if (!reportIfOurs(context,
-                             missingImport(need, Msg::NeededButNotExported, subject.path()))) {
+    } else if (!reportIfOurs(context, unmetNeed(need, Msg::NeededButNotExported, subject.path()))) {
       ofUnknownOwner.push_back(shortName(need, subject.machine()));
     }
   }

@@ -110,6 +110,9 @@ std::optional<Finding> checkImport(Context &context, const Export &import) {
 // A DLL does not record what is PRIVATE. That is for GetProcAddress, and so for plain names.
 void checkUnofferedExports(Context &context, bool isKnownStale) {
   const Subject &subject = context.subject;
+  bool offersAny = llvm::any_of(subject.exports(), [&](const Export &exported) {
+    return subject.importOf(exported) || subject.isMisnamed(exported);
+  });
   for (const Export &exported : subject.exports()) {
     const Export *entry = subject.entryOf(exported);
     if (subject.importOf(exported) || subject.isMisnamed(exported) ||
@@ -122,6 +125,12 @@ void checkUnofferedExports(Context &context, bool isKnownStale) {
         .more = {subject.list ? Msg::UseMatchingPair : Msg::UseMatchingPairOrList},
         .symbol = context.factsOf(exported).symbol,
         .file = subject.importLibrary->path};
+    if (!offersAny) {
+      finding.message = {Msg::NothingOffered, subject.path(), subject.exports().size()};
+      finding.more = {{Msg::RemakeImportLibrary, subject.path(), subject.importLibrary->path}};
+      finding.symbol.clear();
+      return context.add(std::move(finding));
+    }
     if (!subject.list && !isKnownStale && !isMsvcMangled(exported.name))
       finding.severity = Severity::Warning;
     context.add(std::move(finding));

@@ -1,5 +1,5 @@
 // The other checks judge each entry by itself. Whether its fault is one, and who can mend it, also
-// depends on where the list comes from.
+// depends on where the list comes from and on who uses the export.
 
 #include "audit/checks.h"
 #include "buildtree/bazel_link.h"
@@ -26,6 +26,50 @@ void excuseTables(Diagnostics &diagnostics) {
     diagnostics.note(Msg::TablesLackData, tables.size(), qualifiedName(*tables.begin()));
 }
 
+// Without a list, one dllexport stands for all the members of a class.
+void keepImportedClasses(Context &context) {
+  auto classOfSymbol = [&](StringRef symbol) {
+    std::optional<Shape> shape = shapeOfName(symbol, context.subject.machine());
+    return shape ? classOf(*shape) : "";
+  };
+  std::optional<std::set<std::string>> used;
+  for (Finding &finding : context.diagnostics.findings) {
+    if (finding.more.empty() || finding.more.back().id != Msg::RemoveExport)
+      continue;
+    if (!used) {
+      used.emplace();
+      for (const ExportFacts &facts : context.audit.facts)
+        if (facts.isUsed)
+          used->insert(classOfSymbol(facts.symbol));
+      used->erase("");
+    }
+    if (!used->contains(classOfSymbol(finding.symbol)))
+      continue;
+    finding.more.emplace_back(Msg::KeepUsedClass);
+    finding.severity = Severity::Note;
+  }
+}
+
+// The usual cure of these findings takes the export away, and a consumer would then not load.
+void keepWhatIsImported(Context &context, Finding &finding) {
+  if (!llvm::is_contained(
+          {FindingId::ShouldNotExport, FindingId::UndeclaredExport, FindingId::StaleEntry},
+          finding.id))
+    return;
+  const Export *exported = context.subject.serving(finding.symbol);
+  if (exported ? !context.factsOf(*exported).isUsed
+               : !context.neededSymbols.contains(finding.symbol))
+    return;
+  finding.more.emplace_back(finding.id == FindingId::StaleEntry        ? Msg::RestoreUsedExport
+                            : finding.id == FindingId::ShouldNotExport ? Msg::KeepUsedExport
+                                                                       : Msg::DeclareUsedExport);
+  if (exported)
+    context.factsOf(*exported).isNeedless = false;
+  // Such as an instance of std::atomic, which a library exports for its own classes.
+  if (finding.message.id == Msg::ExportsRuntimeName)
+    finding.severity = Severity::Note;
+}
+
 } // namespace
 
 void reviewEntryFindings(Context &context) {
@@ -46,7 +90,9 @@ void reviewEntryFindings(Context &context) {
       finding.more.emplace_back(Msg::ListIsTensorFlows);
     else if (isGenerated && (isOfKind || finding.repair))
       finding.more.push_back(adviceOnGeneratedList(finding));
+    keepWhatIsImported(context, finding);
   }
+  keepImportedClasses(context);
 }
 
 } // namespace defsmith

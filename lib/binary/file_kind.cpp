@@ -10,6 +10,7 @@ namespace defsmith {
 namespace {
 
 using llvm::support::endian::read16le;
+using llvm::support::endian::read32le;
 
 // Three kinds share the signature 00 00 FF FF and differ in the version that follows.
 FileKind identifyAnonymousObject(StringRef bytes) {
@@ -37,6 +38,15 @@ bool isImage(StringRef bytes) {
   return bytes.starts_with("MZ") && (bytes.size() < 4 || bytes.take_front(64).contains('\0'));
 }
 
+// Such as a .fon font. It starts as a DLL does, and has its own signature where that has "PE".
+bool isOf16BitWindows(StringRef bytes) {
+  constexpr size_t signatureField = 0x3C;
+  if (bytes.size() < signatureField + 4)
+    return false;
+  StringRef signature = bytes.substr(read32le(bytes.data() + signatureField), 2);
+  return signature == "NE" || signature == "LE";
+}
+
 } // namespace
 
 FileKind identifyFile(StringRef bytes) {
@@ -56,7 +66,7 @@ FileKind identifyFile(StringRef bytes) {
   if (magic == llvm::file_magic::windows_resource)
     return FileKind::Resource;
   if (isImage(bytes))
-    return FileKind::Image;
+    return isOf16BitWindows(bytes) ? FileKind::Other : FileKind::Image;
   if (isPlainObject(bytes))
     return FileKind::CoffObject;
   // UTF-16 has zero bytes, but never three in a row. decodeText refuses what passes here wrongly.

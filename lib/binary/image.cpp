@@ -63,9 +63,64 @@ Expected<Headers> readHeaders(StringRef bytes) {
 
 class ImageReader {
 public:
-  ImageReader(StringRef file, const Headers &headers, Image &image)
-      : file(file), headers(headers), image(image), nameBudget(4 * file.size() + (1U << 20)) {}
+  ImageReader(StringRef file, const Headers &headers)
+      : file(file), headers(headers), nameBudget(4 * file.size() + (1U << 20)) {}
 
+  Expected<ImageTables> readTables() {
+    tables.machine = machineFromCoff(headers.file->Machine);
+    tables.isDll = headers.file->Characteristics & coff::IMAGE_FILE_DLL;
+    TRY(readSections());
+    TRY(readExports());
+    TRY(readImports());
+    TRY(readDelayImports());
+    return std::move(tables);
+  }
+
+  void readResources(Image &image) const {
+    const object::data_directory *range = directory(coff::RESOURCE_TABLE);
+    if (!range)
+      return;
+    constexpr uint32_t manifestType = 24;
+    StringRef all = bytesAt(range->RelativeVirtualAddress).take_front(range->Size);
+    auto types = llvm::expectedToOptional(readRecord<object::coff_resource_dir_table>(all, 0, ""));
+    auto first = llvm::expectedToOptional(
+        readRecord<ulittle32_t>(all, sizeof(object::coff_resource_dir_table), ""));
+    bool hasOnlyManifest = types && first && (*types)->NumberOfNameEntries == 0 &&
+                           (*types)->NumberOfIDEntries == 1 && **first == manifestType;
+    image.hasResources =
+        !hasOnlyManifest || llvm::any_of(ArrayRef<StringRef>{"<dependency", "<file", "<clrClass"},
+                                         [&](StringRef tag) { return all.contains(tag); });
+  }
+
+  // The loader does not read the debug records, so a damaged one only counts as absent.
+  void readOptions(Image &image) const {
+    for (auto [trait, option] :
+         {std::pair(coff::IMAGE_DLL_CHARACTERISTICS_GUARD_CF, "/GUARD:CF"),
+          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_FORCE_INTEGRITY, "/INTEGRITYCHECK"),
+          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_APPCONTAINER, "/APPCONTAINER")})
+      if (headers.traits & trait)
+        image.options.emplace_back(option);
+    const object::data_directory *range = directory(coff::DEBUG_DIRECTORY);
+    if (!range)
+      return;
+    auto records = llvm::expectedToOptional(arrayAt<object::debug_directory>(
+        range->RelativeVirtualAddress, range->Size / sizeof(object::debug_directory)));
+    for (const object::debug_directory &record :
+         records.value_or(ArrayRef<object::debug_directory>()).take_front(64)) {
+      StringRef data = file.substr(record.PointerToRawData, record.SizeOfData);
+      // After its signature, the record has the PDB's GUID and age, and then its path.
+      constexpr size_t pathOffset = 24;
+      if (record.Type == coff::IMAGE_DEBUG_TYPE_CODEVIEW && data.starts_with("RSDS")) {
+        image.pdb = data.substr(pathOffset).split('\0').first;
+        image.options.emplace_back("/DEBUG");
+      }
+      if (record.Type == coff::IMAGE_DEBUG_TYPE_EX_DLLCHARACTERISTICS && !data.empty() &&
+          (data.front() & coff::IMAGE_DLL_CHARACTERISTICS_EX_CET_COMPAT))
+        image.options.emplace_back("/CETCOMPAT");
+    }
+  }
+
+private:
   Error readSections() {
     for (const object::coff_section *section : llvm::make_pointer_range(headers.sections)) {
       if (section->SizeOfRawData != 0)
@@ -90,7 +145,7 @@ public:
     TRY_SET(const auto *header, readRecord<object::export_directory_table_entry>(
                                     bytesAt(range->RelativeVirtualAddress), 0, "the export table"));
     if (header->NameRVA != 0) {
-      TRY_SET(image.table.module, nameAt(header->NameRVA, "the DLL's name"));
+      TRY_SET(tables.module, nameAt(header->NameRVA, "the DLL's name"));
     }
     TRY_SET(auto addresses,
             arrayAt<ulittle32_t>(header->ExportAddressTableRVA, header->AddressTableEntries));
@@ -112,7 +167,7 @@ public:
         slotAndName.emplace_back(slot, 0);
     llvm::sort(slotAndName);
 
-    image.table.exports.reserve(slotAndName.size());
+    tables.exports.reserve(slotAndName.size());
     for (auto [slot, name] : slotAndName)
       TRY(addExport(header->OrdinalBase + slot, name, addresses[slot], *range));
     return Error::success();
@@ -150,51 +205,6 @@ public:
     return Error::success();
   }
 
-  void readResources() {
-    const object::data_directory *range = directory(coff::RESOURCE_TABLE);
-    if (!range)
-      return;
-    constexpr uint32_t manifestType = 24;
-    StringRef all = bytesAt(range->RelativeVirtualAddress).take_front(range->Size);
-    auto types = llvm::expectedToOptional(readRecord<object::coff_resource_dir_table>(all, 0, ""));
-    auto first = llvm::expectedToOptional(
-        readRecord<ulittle32_t>(all, sizeof(object::coff_resource_dir_table), ""));
-    bool hasOnlyManifest = types && first && (*types)->NumberOfNameEntries == 0 &&
-                           (*types)->NumberOfIDEntries == 1 && **first == manifestType;
-    image.hasResources =
-        !hasOnlyManifest || llvm::any_of(ArrayRef<StringRef>{"<dependency", "<file", "<clrClass"},
-                                         [&](StringRef tag) { return all.contains(tag); });
-  }
-
-  // The loader does not read the debug records, so a damaged one only counts as absent.
-  void readOptions() {
-    for (auto [trait, option] :
-         {std::pair(coff::IMAGE_DLL_CHARACTERISTICS_GUARD_CF, "/GUARD:CF"),
-          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_FORCE_INTEGRITY, "/INTEGRITYCHECK"),
-          std::pair(coff::IMAGE_DLL_CHARACTERISTICS_APPCONTAINER, "/APPCONTAINER")})
-      if (headers.traits & trait)
-        image.options.emplace_back(option);
-    const object::data_directory *range = directory(coff::DEBUG_DIRECTORY);
-    if (!range)
-      return;
-    auto records = llvm::expectedToOptional(arrayAt<object::debug_directory>(
-        range->RelativeVirtualAddress, range->Size / sizeof(object::debug_directory)));
-    for (const object::debug_directory &record :
-         records.value_or(ArrayRef<object::debug_directory>()).take_front(64)) {
-      StringRef data = file.substr(record.PointerToRawData, record.SizeOfData);
-      // After its signature, the record has the PDB's GUID and age, and then its path.
-      constexpr size_t pathOffset = 24;
-      if (record.Type == coff::IMAGE_DEBUG_TYPE_CODEVIEW && data.starts_with("RSDS")) {
-        image.pdb = data.substr(pathOffset).split('\0').first;
-        image.options.emplace_back("/DEBUG");
-      }
-      if (record.Type == coff::IMAGE_DEBUG_TYPE_EX_DLLCHARACTERISTICS && !data.empty() &&
-          (data.front() & coff::IMAGE_DLL_CHARACTERISTICS_EX_CET_COMPAT))
-        image.options.emplace_back("/CETCOMPAT");
-    }
-  }
-
-private:
   const object::data_directory *directory(uint32_t index) const {
     ArrayRef<object::data_directory> all = headers.directories;
     return index < all.size() && all[index].RelativeVirtualAddress != 0 ? &all[index] : nullptr;
@@ -236,7 +246,7 @@ private:
 
   Error addExport(uint32_t ordinal, uint32_t name, uint32_t address,
                   const object::data_directory &range) {
-    Export &entry = image.table.exports.emplace_back();
+    ExportRef &entry = tables.exports.emplace_back();
     entry.ordinal = ordinal;
     entry.noName = name == 0;
     if (name != 0) {
@@ -276,46 +286,30 @@ private:
       if (entry == 0)
         return Error::success();
       TRY(spend(module.size() + sizeof(entry)));
-      Import import{.module = module.str(), .isDelayed = isDelayed};
+      ImportRef import{.module = module, .isDelayed = isDelayed};
       if (entry >> 63) {
         import.ordinal = entry;
       } else {
         TRY_SET(import.name, nameAt(entry - base + 2, "an import's name"));
       }
-      image.imports.push_back(std::move(import));
+      tables.imports.push_back(import);
     }
   }
 
   StringRef file;
   const Headers &headers;
-  Image &image;
+  ImageTables tables;
   size_t nameBudget;
   std::vector<const object::coff_section *> sections;
 };
 
-} // namespace
-
-Expected<Image> readImage(StringRef bytes, StringRef path) {
-  TRY_SET(Headers headers, readHeaders(bytes));
-  Image image;
-  image.table = {.path = path.str(),
-                 .source = ExportSource::Image,
-                 .machine = machineFromCoff(headers.file->Machine)};
-  image.isDll = headers.file->Characteristics & coff::IMAGE_FILE_DLL;
-  image.hasEntryPoint = headers.entryPoint != 0;
-  ImageReader reader(bytes, headers, image);
-  TRY(reader.readSections());
-  TRY(reader.readExports());
-  TRY(reader.readImports());
-  TRY(reader.readDelayImports());
-  reader.readOptions();
-  reader.readResources();
-  return image;
-}
-
-Runtime runtimeOf(const Image &image) {
-  for (const Import &import : image.imports) {
-    std::string lowered = StringRef(import.module).lower();
+template <typename Imports>
+Runtime runtimeOfImports(const Imports &imports) {
+  StringRef previous;
+  for (const auto &import : imports) {
+    if (import.module == std::exchange(previous, import.module))
+      continue;
+    std::string lowered = previous.lower();
     StringRef module = lowered;
     module.consume_back(".dll");
     module.consume_back("_app");
@@ -326,6 +320,51 @@ Runtime runtimeOf(const Image &image) {
   }
   return {};
 }
+
+} // namespace
+
+Expected<ImageTables> readImageTables(StringRef bytes) {
+  TRY_SET(Headers headers, readHeaders(bytes));
+  return ImageReader(bytes, headers).readTables();
+}
+
+Expected<Image> readImage(StringRef bytes, StringRef path) {
+  TRY_SET(Headers headers, readHeaders(bytes));
+  ImageReader reader(bytes, headers);
+  TRY_SET(ImageTables tables, reader.readTables());
+  Image image{.table = exportTableOf(tables, path),
+              .isDll = tables.isDll,
+              .hasEntryPoint = headers.entryPoint != 0};
+  for (const auto &[module, name, ordinal, isDelayed] : tables.imports)
+    image.imports.push_back({module.str(), name.str(), ordinal, isDelayed});
+  reader.readOptions(image);
+  reader.readResources(image);
+  return image;
+}
+
+ExportTable exportTableOf(const ImageTables &tables, StringRef path) {
+  ExportTable table{path.str(), ExportSource::Image, tables.module.str(), tables.machine};
+  table.exports.reserve(tables.exports.size());
+  for (const ExportRef &exported : tables.exports)
+    table.exports.push_back({.name = exported.name.str(),
+                             .forwarder = exported.forwarder.str(),
+                             .ordinal = exported.ordinal,
+                             .kind = exported.kind,
+                             .noName = exported.noName});
+  return table;
+}
+
+ImportRef importOfForwarder(StringRef forwarder) {
+  auto [module, name] = forwarder.rsplit('.');
+  ImportRef import{.module = module};
+  if (!name.starts_with("#") || name.drop_front().getAsInteger(10, import.ordinal))
+    import.name = name;
+  return import;
+}
+
+Runtime runtimeOf(const Image &image) { return runtimeOfImports(image.imports); }
+
+Runtime runtimeOf(const ImageTables &tables) { return runtimeOfImports(tables.imports); }
 
 bool isSameModule(StringRef first, StringRef second) {
   first.consume_back_insensitive(".dll");

@@ -7,13 +7,49 @@
 
 namespace defsmith {
 
+/// Its names lie in the bytes of a file, or in an Import.
+struct ImportRef {
+  StringRef module;
+  /// Empty for an import by ordinal.
+  StringRef name;
+  uint16_t ordinal = 0;
+  bool isDelayed = false;
+
+  /// The name, or `#7` for an ordinal.
+  std::string text() const { return name.empty() ? fmt::format("#{}", ordinal) : name.str(); }
+};
+
+struct ExportRef {
+  StringRef name;
+  StringRef forwarder;
+  uint32_t ordinal = 0;
+  SymbolKind kind = SymbolKind::Unknown;
+  bool noName = false;
+};
+
+/// All that the loader reads, as views of the file's bytes. To copy each name would take most of
+/// the time of an audit of many files.
+struct ImageTables {
+  StringRef module;
+  Machine machine = Machine::Unknown;
+  bool isDll = false;
+  /// By ordinal.
+  std::vector<ExportRef> exports;
+  std::vector<ImportRef> imports;
+};
+
 struct Import {
   std::string module;
   /// Empty for an import by ordinal.
   std::string name;
   uint16_t ordinal = 0;
   bool isDelayed = false;
+
+  ImportRef ref() const { return {module, name, ordinal, isDelayed}; }
 };
+
+/// What a forwarder, `module.name` or `module.#7`, takes from that module.
+ImportRef importOfForwarder(StringRef forwarder);
 
 struct Image {
   /// By ordinal. It also holds the image's path and machine.
@@ -30,11 +66,17 @@ struct Image {
   std::string pdb;
 };
 
-/// The result keeps no reference to `bytes`. Errors do not name the file.
+/// Errors do not name the file.
+Expected<ImageTables> readImageTables(StringRef bytes);
+
+/// It fails on the same files. The result keeps no reference to `bytes`.
 Expected<Image> readImage(StringRef bytes, StringRef path);
+
+ExportTable exportTableOf(const ImageTables &tables, StringRef path);
 
 /// The runtime as the imports show it. One that is linked statically does not show.
 Runtime runtimeOf(const Image &image);
+Runtime runtimeOf(const ImageTables &tables);
 
 /// Whether two names are of the same module, as the loader sees it: `Core` and `core.DLL` are.
 bool isSameModule(StringRef first, StringRef second);

@@ -7,7 +7,7 @@
 
 #include "actions/apply.h"
 #include "actions/link_plan.h"
-#include "audit/audit.h"
+#include "audit/load_audit.h"
 #include "diagnose/diagnose.h"
 #include "generate/import_plan.h"
 #include "generate/regenerate.h"
@@ -185,14 +185,18 @@ Expected<WhyResult> why(const WhyRequest &request);
 
 struct AuditRequest {
   ProjectRequest project;
-  std::string image;
+  /// DLLs, programs and folders of them.
+  std::vector<std::string> paths;
   std::string importLibrary;
   std::string baseline;
 };
 
 /// The diagnosis has only the symbols that no export would cure.
 struct AuditResult : ProjectResult {
-  Audit audit;
+  /// Set, like `project`, if one file was given.
+  std::optional<Audit> audit;
+  /// Set if imports were followed.
+  std::optional<LoadAudit> loading;
 };
 
 Expected<AuditResult> audit(const AuditRequest &request);
@@ -229,5 +233,17 @@ struct ExportsRequest {
 };
 
 Expected<std::vector<ExportFile>> exports(const ExportsRequest &request);
+
+struct ImportsRequest {
+  std::vector<std::string> files;
+  std::vector<std::string> searchPath;
+};
+
+struct ImportsResult {
+  LoadAudit loading;
+  Diagnostics diagnostics;
+};
+
+Expected<ImportsResult> imports(const ImportsRequest &request);
 
 } // namespace defsmith

@@ -14,6 +14,7 @@ namespace {
 void runSteps(Inquiry &inquiry) {
   if (inquiry.symbols.empty())
     return;
+  explainLinkedConsumers(inquiry);
   explainOtherEntryPoint(inquiry);
   explainRuntime(inquiry);
 

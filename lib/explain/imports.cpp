@@ -66,6 +66,24 @@ std::map<std::string, std::string> ownClassesOf(const FailedLink &link,
 
 } // namespace
 
+// A program that is linked already names the DLL of each import, so no link is at fault.
+void explainLinkedConsumers(Inquiry &inquiry) {
+  StringRef dll = inquiry.project.dll().exportFile(ExportSource::Image);
+  if (dll.empty() || inquiry.project.dll().hasObjects())
+    return;
+  for (Missing &missing : inquiry.unsettled()) {
+    auto isLinked = [&](const Reference &reference) {
+      return llvm::any_of(missing.link.files, [&](const InputFile &file) {
+        return file.image && file.path == reference.from.file;
+      });
+    };
+    if (missing.need().importedFrom.empty() && !missing.need().isFromLog &&
+        llvm::all_of(missing.need().references, isLinked))
+      missing.conclude(Verdict::NotOffered, std::nullopt, Certainty::Proved,
+                       {Msg::LinkedImportIsMissing, dll, missing.referrers()});
+  }
+}
+
 void explainLocalImports(Inquiry &inquiry) {
   for (const LinkLog &log : inquiry.project.logs)
     explainByWarnings(inquiry, log);

@@ -46,17 +46,6 @@ void Missing::conclude(Verdict verdict, std::optional<Cause> cause, Certainty ce
   symbol.needsEntry = symbol.awaitsRelink = false;
 }
 
-std::string classOf(const Shape &shape) {
-  Tokens scopes = identifiersOf(shape.name);
-  // Only a member has an access, and the tables of a class are named in quotes.
-  bool isMember = StringRef(scopes.back()).starts_with("`v") ||
-                  (!shape.before.empty() &&
-                   llvm::is_contained<StringRef>({"public", "protected", "private"},
-                                                 StringRef(shape.before.front()).rtrim(':')));
-  scopes.pop_back();
-  return isMember ? llvm::join(scopes, "::") : "";
-}
-
 void Inquiry::add(Resolution &symbol, const FailedLink &link, bool isSettled) {
   std::optional<Shape> shape = likelyShapeOf(symbol.need, link.module.machine);
   if (!shape || symbol.need.isDamaged)

@@ -60,9 +60,6 @@ struct Missing {
   void conclude(Verdict verdict, std::optional<Cause> cause, Certainty certainty, Message reason);
 };
 
-/// The class that `shape` is a member of, qualified; empty if it is not a member.
-std::string classOf(const Shape &shape);
-
 /// The missing symbols of the links for one machine.
 class Inquiry {
 public:
@@ -103,6 +100,7 @@ void explainAbsentEntryPoint(Inquiry &inquiry);
 void explainRuntime(Inquiry &inquiry);
 
 // imports.cpp
+void explainLinkedConsumers(Inquiry &inquiry);
 void explainLocalImports(Inquiry &inquiry);
 void explainInlineImports(Inquiry &inquiry);
 void nameImportSwitches(Inquiry &inquiry);

@@ -11,6 +11,9 @@ enum class FindingId {
   FrameworkDependency,
   MachineMismatch,
   RuntimeMismatch,
+  DamagedImage,
+  MissingDll,
+  DebugRuntime,
   MissingInput,
   NoImportLibrary,
   LockedFile,
@@ -45,6 +48,7 @@ enum class FindingId {
   UndeclaredExport,
   UnreadableMember,
   UnevaluatedSetting,
+  Redistributable,
 };
 
 enum class Severity { Note, Warning, Error };
@@ -68,6 +72,11 @@ struct Finding {
   std::optional<Severity> severity;
   /// The cause that it gives is not proved.
   bool isLikely = false;
+  /// In an audit: the file name of the DLL that it is about, and the export as that DLL spells it.
+  std::string module;
+  std::string exportName;
+  /// The images through which the loader comes to the fault, and last the DLL that is at fault.
+  std::vector<std::string> chain;
 };
 
 /// What a step has to say besides its result.

@@ -1,8 +1,7 @@
 // The report of audit: its figures, in the form that each format needs.
 
 #include "diagnose/export_limit.h"
-#include "report/results.h"
-#include "support/parallel.h"
+#include "report/audit_parts.h"
 #include "support/path.h"
 #include "support/write_file.h"
 #include "symbol/demangle.h"
@@ -11,33 +10,17 @@ namespace defsmith {
 namespace {
 
 namespace json = llvm::json;
-/// Labels and values.
-using Facts = std::vector<std::pair<StringRef, std::string>>;
 
 constexpr size_t barsShown = 10;
 constexpr size_t barWidth = 40;
 constexpr size_t widestLabel = 32;
-constexpr size_t unusedShown = 10;
-
-std::string joinPresent(std::vector<std::string> parts) {
-  llvm::erase(parts, "");
-  return llvm::join(parts, ", ");
-}
+constexpr size_t namesShown = 10;
 
 std::string ifAny(size_t count, StringRef what) {
   return count == 0 ? "" : fmt::format("{} {}", withCommas(count), what);
 }
 
-// An export with no name of its own goes by the one that the list or the import library has for it.
-StringRef nameOf(const Audit &audit, size_t i) {
-  const Export &exported = audit.table.exports[i];
-  return exported.noName ? audit.facts[i].symbol : exported.name;
-}
-
-std::string outcomeOf(const AuditRequest &request, const AuditResult &result,
-                      const Report &report) {
-  const Audit &audit = result.audit;
-  const Module &dll = result.project.dll();
+std::string problemsIn(const Report &report) {
   auto count = [&](Severity severity) {
     size_t found = llvm::count_if(report.findings, [&](auto &f) { return f.severity == severity; });
     return found == 0 ? "" : counted(found, severityName(severity));
@@ -46,13 +29,19 @@ std::string outcomeOf(const AuditRequest &request, const AuditResult &result,
       {count(Severity::Error), count(Severity::Warning), count(Severity::Note),
        report.symbols.empty() ? ""
                               : counted(report.symbols.size(), "symbol") + " that cannot link"});
-  std::string others =
-      joinPresent({audit.importLibrary, dll.list.path, dll.hasObjects() ? "its objects" : "",
-                   request.project.consumers.empty() ? "" : "its consumers",
-                   request.project.headers.paths.empty() ? "" : "its headers",
-                   audit.hasBaseline ? request.baseline : ""});
-  return fmt::format("{}: {}.{}", audit.table.path, problems.empty() ? "no findings" : problems,
-                     others.empty() ? "" : fmt::format(" Checked against {}.", others));
+  return problems.empty() ? "no findings" : problems;
+}
+
+std::string checksOf(const AuditRequest &request, const AuditResult &result) {
+  std::string others = request.baseline;
+  if (const std::optional<Audit> &audit = result.audit) {
+    const Module &dll = result.project.dll();
+    others =
+        joinPresent({audit->importLibrary, dll.list.path, dll.hasObjects() ? "its objects" : "",
+                     request.project.consumers.empty() ? "" : "its consumers",
+                     request.project.headers.paths.empty() ? "" : "its headers", audit->baseline});
+  }
+  return others.empty() ? "" : fmt::format(" Checked against {}.", others);
 }
 
 void addCounts(const Audit &audit, Facts &facts, json::Object &summary) {
@@ -94,10 +83,10 @@ void addCounts(const Audit &audit, Facts &facts, json::Object &summary) {
                        fmt::format("use {} of them, and leave {} unused", withCommas(used),
                                    withCommas(exports.size() - used)));
   }
-  if (audit.hasBaseline)
+  if (!audit.baseline.empty())
     facts.emplace_back(
         "Baseline",
-        counted(count("added", audit.facts, [](auto &f) { return f.isNew; }), "new export"));
+        counted(llvm::count_if(audit.facts, std::mem_fn(&ExportFacts::isNew)), "new export"));
 }
 
 void addProvenance(const Provenance &from, Facts &facts, json::Object &summary) {
@@ -157,92 +146,103 @@ void drawChart(ArrayRef<Share> all, bool verbose, std::vector<std::string> &line
                                 withCommas(all.size() - shares.size())));
 }
 
+// Each name of the exports that `applies` picks; `#7` for one that has only an ordinal.
+std::vector<std::string> namesWhere(const Audit &audit,
+                                    llvm::function_ref<bool(const ExportFacts &)> applies) {
+  std::vector<std::string> names;
+  for (auto [name, exported, facts] : llvm::zip(namesOf(audit), audit.table.exports, audit.facts))
+    if (applies(facts))
+      names.push_back(name.empty() ? fmt::format("#{}", *exported.ordinal) : name.str());
+  return names;
+}
+
+void listNames(StringRef heading, ArrayRef<std::string> names, bool verbose, Report &report) {
+  if (names.empty())
+    return;
+  if (!report.details.empty())
+    report.details.emplace_back();
+  report.details.push_back(heading.str());
+  for (const std::string &name : verbose ? names : names.take_front(namesShown))
+    report.details.push_back("  " + demangle(name));
+  if (!verbose && names.size() > namesShown)
+    report.details.push_back(
+        fmt::format("  and {} more; --verbose shows them.", withCommas(names.size() - namesShown)));
+}
+
 void listUnused(const Audit &audit, bool verbose, Report &report) {
-  json::Array unused;
-  for (size_t i = 0; i < audit.facts.size(); ++i) {
-    if (audit.facts[i].isUsed)
-      continue;
-    std::string name = nameOf(audit, i).str();
-    if (name.empty())
-      name = fmt::format("#{}", *audit.table.exports[i].ordinal);
-    if (unused.empty())
-      report.details.insert(report.details.end(), {"", "Unused by these consumers"});
-    if (verbose || unused.size() < unusedShown)
-      report.details.push_back("  " + demangle(name));
-    unused.push_back(jsonText(name));
+  std::vector<std::string> unused = namesWhere(audit, std::not_fn(&ExportFacts::isUsed));
+  listNames("Unused by these consumers", unused, verbose, report);
+  report.summary["unused"] = json::Array(llvm::map_range(unused, jsonText));
+}
+
+void listAdded(ArrayRef<Audit> compared, ArrayRef<std::string> newDlls, bool verbose,
+               Report &report) {
+  json::Array added;
+  for (const Audit &audit : compared) {
+    std::vector<std::string> names = namesWhere(audit, std::mem_fn(&ExportFacts::isNew));
+    listNames(fmt::format("New in {} since the baseline", audit.table.path), names, verbose,
+              report);
+    for (const std::string &name : names)
+      added.push_back(json::Object{{"name", jsonText(name)}, {"file", jsonText(audit.table.path)}});
   }
-  if (!verbose && unused.size() > unusedShown)
-    report.details.push_back(fmt::format("  and {} more; --verbose shows them.",
-                                         withCommas(unused.size() - unusedShown)));
-  report.summary["unused"] = std::move(unused);
+  listNames("DLLs that the baseline lacks", newDlls, verbose, report);
+  report.summary["added"] = added.size();
+  report.summary["added_exports"] = std::move(added);
+  report.summary["added_dlls"] = json::Array(llvm::map_range(newDlls, jsonText));
 }
 
-json::Array rowOf(const Audit &audit, size_t i, const llvm::StringMap<size_t> &groups) {
-  const Export &exported = audit.table.exports[i];
-  const ExportFacts &facts = audit.facts[i];
-  StringRef name = nameOf(audit, i);
-  std::string remarks =
-      joinPresent({exported.forwarder.empty() ? "" : "to " + exported.forwarder,
-                   exported.noName ? "ordinal only" : "", facts.isNeedless ? "needless" : "",
-                   audit.hasConsumers && !facts.isUsed ? "unused" : "", facts.isNew ? "new" : "",
-                   facts.isUndeclared ? "undeclared" : ""});
-  return json::Array{*exported.ordinal,
-                     exported.forwarder.empty() ? kindName(exported.kind) : "forwarder",
-                     htmlText(name),
-                     htmlText(tryDemangle(name).value_or("")),
-                     groups.lookup(namespaceOf(name)),
-                     htmlText(remarks)};
-}
-
-json::Object pageOf(const Audit &audit, const Facts &facts, ArrayRef<Share> shares) {
-  json::Array factRows;
+// Returns the figures, for the page.
+Facts describeImage(const Audit &audit, bool followsImports, bool isVerbose, Report &report) {
+  Facts facts;
+  addCounts(audit, facts, report.summary);
+  if (audit.hasImports && !followsImports)
+    facts.emplace_back("Imports", "not followed; `defsmith imports` does that");
+  addProvenance(audit.provenance, facts, report.summary);
   for (const auto &[label, value] : facts)
-    factRows.push_back(json::Array{label, htmlText(value)});
-  json::Array groupRows;
-  llvm::StringMap<size_t> groups;
-  for (const Share &share : shares) {
-    groups.try_emplace(share.name, groups.size());
-    groupRows.push_back(json::Array{htmlText(share.name), share.count});
-  }
-  std::vector<json::Value> rows(audit.facts.size(), nullptr);
-  runInParallel(rows.size(), "Demangling", [&](size_t i) { rows[i] = rowOf(audit, i, groups); });
-  return json::Object{{"title", htmlText(fileNameOf(audit.table.path))},
-                      {"facts", std::move(factRows)},
-                      {"groups", std::move(groupRows)},
-                      {"rows", rows}};
+    report.details.push_back(fmt::format("{:<11}{}", label, value));
+
+  std::vector<Share> shares = sharesByNamespace(namesOf(audit));
+  drawChart(shares, isVerbose, report.details);
+  json::Array namespaces;
+  for (const Share &share : shares)
+    namespaces.push_back(json::Object{{"name", jsonText(share.name)}, {"exports", share.count}});
+  report.summary["namespaces"] = std::move(namespaces);
+  if (audit.hasConsumers)
+    listUnused(audit, isVerbose, report);
+  if (!audit.baseline.empty())
+    listAdded(audit, {}, isVerbose, report);
+  report.tables.push_back(audit.table);
+  return facts;
 }
 
 } // namespace
 
 Report reportOn(const AuditRequest &request, const AuditResult &result,
                 const ReportOptions &options) {
-  const Audit &audit = result.audit;
-  Report report = startReport(result, options);
+  Report report = result.audit ? startReport(result, options) : startReport(result.diagnostics);
+  std::string subject = result.audit ? result.audit->table.path : firstFew(request.paths);
+  report.mainFile = result.audit ? subject : result.loading->graph->given.front()->path;
+  for (ReportedFinding &finding : report.findings)
+    if (result.audit && finding.module.empty())
+      finding.module = fileNameOf(subject);
+  applyAcceptances(report, options.accepted);
   arrangeFindings(report, options);
-  report.outcome.push_back(outcomeOf(request, result, report));
+  report.outcome.push_back(
+      fmt::format("{}: {}.{}", subject, problemsIn(report), checksOf(request, result)));
+
+  if (result.loading)
+    reportLoading(*result.loading->graph, options, report);
+  if (result.loading && result.loading->release)
+    listAdded(result.loading->release->compared, result.loading->release->newDlls,
+              options.isVerbose, report);
   Facts facts;
-  addCounts(audit, facts, report.summary);
-  addProvenance(audit.provenance, facts, report.summary);
-  for (const auto &[label, value] : facts)
-    report.details.push_back(fmt::format("{:<11}{}", label, value));
-
-  std::vector<StringRef> names(audit.facts.size());
-  for (size_t i = 0; i < names.size(); ++i)
-    names[i] = nameOf(audit, i);
-  std::vector<Share> shares = sharesByNamespace(names);
-  drawChart(shares, options.isVerbose, report.details);
-  json::Array namespaces;
-  for (const Share &share : shares)
-    namespaces.push_back(json::Object{{"name", jsonText(share.name)}, {"exports", share.count}});
-  report.summary["namespaces"] = std::move(namespaces);
-  if (audit.hasConsumers)
-    listUnused(audit, options.isVerbose, report);
-
-  report.tables.push_back(audit.table);
+  if (result.audit)
+    facts = describeImage(*result.audit, result.loading.has_value(), options.isVerbose, report);
   if (options.htmlFile.empty())
     return report;
 
-  if (Error error = replaceFile(options.htmlFile, renderHtml(pageOf(audit, facts, shares), report)))
+  std::string page = renderHtml(pageOf(subject, result, facts), report);
+  if (Error error = replaceFile(options.htmlFile, page))
     report.error = messageOf(std::move(error));
   else
     report.outcome.push_back(fmt::format("Wrote {}.", options.htmlFile));

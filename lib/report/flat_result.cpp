@@ -11,8 +11,11 @@ FlatResult resultOf(const ReportedFinding &finding) {
   return {.rule = type.name,
           .ruleSummary = type.summary.str(),
           .ruleSeverity = type.severity,
+          .hasPage = true,
           .severity = finding.severity,
-          .message = {finding.message, finding.quote, finding.advice},
+          .message = {finding.message,
+                      finding.chain.empty() ? "" : fmt::format("Chain: {}.", finding.chainText()),
+                      finding.quote, finding.advice},
           .symbol = finding.symbol,
           .file = finding.file,
           .line = finding.line};
@@ -23,6 +26,7 @@ FlatResult resultOf(const ReportedSymbol &symbol) {
   StringRef id = verdictId(symbol.resolution.verdict);
   FlatResult result{.rule = id,
                     .ruleSummary = fmt::format("A needed symbol has the verdict {}.", id),
+                    .hasPage = true,
                     .message = {oneLineOn(symbol)},
                     .symbol = need.name,
                     .usedAt = need.usedAt};

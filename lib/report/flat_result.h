@@ -10,6 +10,8 @@ struct FlatResult {
   StringRef rule;
   std::string ruleSummary;
   Severity ruleSeverity = Severity::Error;
+  /// The manual has a page named after the rule.
+  bool hasPage = false;
   Severity severity = Severity::Error;
   /// Sentences, some of which may be empty.
   std::vector<std::string> message;

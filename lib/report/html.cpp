@@ -1,4 +1,4 @@
-// A DLL's exports as one web page that needs no other file and no network.
+// An audit as one web page that needs no other file and no network.
 //
 // The page is a fixed template and one block of JSON. Its script shows that data only as text, so
 // no name is ever parsed as markup.
@@ -14,7 +14,7 @@ namespace {
 
 namespace json = llvm::json;
 
-// page.html, as a list of bytes that CMake writes.
+// page.html with its scripts, as a list of bytes that CMake writes.
 constexpr unsigned char pageTemplate[] = {
 #include "page_html.inc"
 };
@@ -22,17 +22,19 @@ constexpr unsigned char pageTemplate[] = {
 json::Array problemsOf(const Report &report) {
   json::Array problems;
   auto add = [&](StringRef id, Severity severity, StringRef file, unsigned line, StringRef message,
-                 StringRef advice) {
+                 StringRef advice, StringRef chain = {}) {
     problems.push_back(
         json::Object{{"id", id},
                      {"severity", severityName(severity)},
                      {"place", htmlText(line == 0 ? file.str() : fmt::format("{}:{}", file, line))},
                      {"message", htmlText(message)},
+                     {"chain", htmlText(chain)},
                      {"advice", htmlText(advice)}});
   };
   for (const ReportedFinding &finding : report.findings)
     add(typeOf(finding.id).name, finding.severity, finding.file, finding.line,
-        StringRef(finding.message + " " + finding.quote).rtrim(), finding.advice);
+        StringRef(finding.message + " " + finding.quote).rtrim(), finding.advice,
+        finding.chainText());
   for (const ReportedSymbol &symbol : report.symbols)
     add(verdictId(symbol.resolution.verdict), Severity::Error,
         firstFew(referrersOf(symbol.resolution.need.references)), 0, oneLineOn(symbol),

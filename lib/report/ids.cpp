@@ -13,6 +13,11 @@ ArrayRef<FindingType> findingTypes() {
        "The two sides are built for different machines."},
       {RuntimeMismatch, "runtime-mismatch", Severity::Error,
        "The two sides are built against different runtimes."},
+      {DamagedImage, "damaged-image", Severity::Error, "A DLL or a program cannot be read."},
+      {MissingDll, "missing-dll", Severity::Error,
+       "A program or a DLL imports a DLL that the loader will not find."},
+      {DebugRuntime, "debug-runtime", Severity::Error,
+       "A program or a DLL needs the Debug runtime, which only Visual Studio installs."},
       {MissingInput, "missing-input", Severity::Error,
        "A link names a file that is absent or out of date."},
       {NoImportLibrary, "no-import-library", Severity::Error,
@@ -51,7 +56,7 @@ ArrayRef<FindingType> findingTypes() {
       {IncompleteLog, "incomplete-log", Severity::Error,
        "A log leaves some unresolved symbols out."},
       {UnmatchedPattern, "unmatched-pattern", Severity::Warning,
-       "A pattern that narrows a generated list matches nothing."},
+       "A pattern that narrows a generated list, or accepts a finding, matches nothing."},
       {PatchRejected, "patch-rejected", Severity::Error,
        "The code would not compile with the patch."},
       {UnparsedHeader, "unparsed-header", Severity::Warning, "Clang cannot parse a header."},
@@ -75,12 +80,24 @@ ArrayRef<FindingType> findingTypes() {
       {UnreadableMember, "unreadable-member", Severity::Warning, "A file was read only in part."},
       {UnevaluatedSetting, "unevaluated-setting", Severity::Warning,
        "A part of a Visual Studio project that bears on its link could not be evaluated."},
+      {Redistributable, "redistributable", Severity::Note,
+       "A program or a DLL needs a package that Windows does not include."},
   };
   return types;
 }
 
 const FindingType &typeOf(FindingId id) {
   return *llvm::find_if(findingTypes(), [id](const FindingType &type) { return type.id == id; });
+}
+
+Expected<FindingId> findingNamed(StringRef name) {
+  std::vector<std::string> names;
+  for (const FindingType &type : findingTypes()) {
+    if (type.name == name)
+      return type.id;
+    names.push_back(type.name.str());
+  }
+  return fail("'{}' is not the id of a finding.{}", name, didYouMean(name, names));
 }
 
 StringRef verdictId(Verdict verdict) {

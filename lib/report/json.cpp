@@ -77,6 +77,8 @@ void writeFinding(json::OStream &stream, const ReportedFinding &finding) {
       jsonText(finding.quote.empty() ? finding.message : finding.message + "\n" + finding.quote));
   stream.attribute("advice", jsonText(finding.advice));
   writeTexts(stream, "candidates", finding.candidates);
+  stream.attribute("module", textOrNull(finding.module));
+  writeTexts(stream, "chain", finding.chain);
 }
 
 void writeLink(json::OStream &stream, const ReportedLink &link) {
@@ -133,6 +135,10 @@ void writeJson(const Report &report, llvm::raw_ostream &out) {
       for (const ExportTable &table : report.tables)
         for (const Export &entry : table.exports)
           stream.object([&] { writeExport(stream, entry, table); });
+    });
+    stream.attributeArray("images", [&] {
+      for (const json::Value &image : report.images)
+        stream.value(image);
     });
     stream.attribute("summary", std::move(summary));
     writeTexts(stream, "outcome", report.outcome);

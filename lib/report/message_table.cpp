@@ -624,6 +624,9 @@ constexpr Wording table[] = {
      "It is declared dllimport, and {} defines it, but no import library on the link offers it.",
      "Export it from the DLL that {0} is part of, and link with that DLL's import library. "
      "`defsmith fix --library {0}` with this log or consumer gives the entry."},
+    {LinkedImportIsMissing, "{} does not export it, and {} imports it from there.",
+     "Ship the DLL that the program was linked against. To export the name again, give the DLL's "
+     "objects with --library."},
     {PrebuiltLacksName, "{} has other names that start with {}, but not this.{}",
      "Use the headers and the build of that library that belong together. If they do, this name is "
      "in another of its libraries, or the DLL must be rebuilt to export it: give its objects with "
@@ -842,7 +845,15 @@ constexpr Wording table[] = {
      "Only the number of {:ordinal-only export} was checked, not what it stands for. That takes a "
      "list or an import library as the baseline, and --def or --implib."},
     {ParametersNotCompared, "{} has {:export} without the decoration that shows the parameters. "
-                            "Give --implib to have those compared."},
+                            "An audit of one DLL with its --implib compares those."},
+    {OnlyNamesCompared,
+     "Only the exports' names, kinds and ordinals were compared with the baseline. A change to the "
+     "layout of a class, or to the parameters of a C function, does not show in those."},
+    {DllIsGone, "The baseline has {}, with {:export}, and this release has no such DLL.",
+     "Ship it again, or release the product as incompatible."},
+    {BaselineIsEmpty, "{}: no DLL with exports, import library or .def file in this folder"},
+    {BaselineLacksDll, "{}: the baseline has no counterpart of {}, so nothing can be compared"},
+    {BaselineIsTheRelease, "{}: --baseline names this folder itself"},
     {OrdinalsMoved,
      "The ordinal of {:named export} differs from {}'s, which matters only to a program that "
      "imports by ordinal. A list or an import library as the baseline shows which were fixed."},
@@ -932,6 +943,11 @@ constexpr Wording table[] = {
      "Use the list and the import library of the link that made this DLL."},
     {OrdinalReachesOtherExport,
      "It imports {} as ordinal {}, which in {} is {}. A program would reach the wrong one."},
+    {NothingOffered, "It offers none of the names of {}, which has {:export}. No program can link "
+                     "with it and use that DLL."},
+    {RemakeImportLibrary, "",
+     "Use the import library that was linked with this DLL, or delete this one and run `defsmith "
+     "implib {} --out {}`. If every export is PRIVATE, show that with --def."},
     {ExportedNotOffered, "It lacks {}, which {} exports. A program that uses it cannot link."},
     {UseMatchingPairOrList, "",
      "Use the import library that was linked with this DLL, or relink to make both anew. If the "
@@ -949,12 +965,82 @@ constexpr Wording table[] = {
     {RemoveEntry, "", "Remove the entry, and relink."},
     {RemoveExport, "",
      "Remove its entry or its dllexport. `defsmith def` writes a list without such names."},
+    {KeepUsedExport, "A consumer imports it.",
+     "Keep it, unless you first rebuild that consumer so that it no longer does."},
+    {KeepUsedClass, "A consumer imports other members of its class.",
+     "Keep the dllexport of the class. To export only some members, mark those, or use a list."},
+    {DeclareUsedExport, "A consumer imports it.", "Keep it, and add its header to --header."},
+    {RestoreUsedExport, "A consumer imports it.",
+     "Put its definition back into the DLL's link. Without the export, that consumer breaks."},
     {DllexportNotExported, "{} exports {} by dllexport, but {} does not.",
      "Relink the DLL from these objects."},
     {ExportsNotDefined,
      "The objects do not define {:export}, so the DLL has aliases or was linked from others: {}."},
     {ExportsNotAskedFor,
      "Neither the list nor a dllexport asks for {:export}, which the next link may drop: {}."},
+
+    // Whether programs and DLLs load.
+    {NoImageToAudit, "{}: no DLL or EXE here"},
+    {NoDllToSearch, "{}: no DLL or EXE directly in this folder, so searching it would do nothing. "
+                    "The loader does not look in subfolders: name those"},
+    {OptionsAreForOneImage, "--implib, --def, --library, --consumer and --header describe one DLL, "
+                            "and would do nothing for a folder or several files"},
+    {SearchWithoutObjects,
+     "--search and --with would do nothing here: beside --consumer they are for the symbols of "
+     "objects, and no consumer is one. `defsmith audit PROGRAM --search DIR` follows imports"},
+    {VerbImports, "imports"},
+    {VerbDelayLoads, "delay-loads"},
+    {VerbForwardsTo, "forwards exports to"},
+    {ImportedDllIsAbsent,
+     "It {} {}, which is not in {} or the search path, and is no part of Windows.",
+     "Copy {1} into {2}. If it will be on PATH, name its folder with --search."},
+    {HostIsAbsent, "It {} {}, so it is a plug-in of that program, which is not here.",
+     "Name the folder of {1} with --search. If the program has another name now, relink the "
+     "plug-in "
+     "with the program's new import library."},
+    {DllIsElsewhere, "There is {}, but the loader does not look in that folder.",
+     "Copy {0} into {1}. If {2} will be on PATH, say so with --search {2}."},
+    {DllElsewhereIsOther, "There is {}, but that lacks some of what is imported."},
+    {DllHasOtherName, "{} was linked under that name.", "Rename or copy {} to {}."},
+    {DllIsMinGws, "It is a part of MinGW's runtime.",
+     "Copy {} from the compiler's bin folder into {}, or link with -static."},
+    {OtherDllHasTheNames, "{} exports all that is imported from it.",
+     "If {} is the DLL that was meant, relink with its import library. If not, ship the missing "
+     "one."},
+    {ForwardedNameIsMissing, "It forwards an export to {}, which {} does not export.",
+     "Ship the DLL that the forwarder was written for, or correct the forwarder and relink."},
+    {ForwardersNeverEnd,
+     "It forwards an export to {} in {}, and the forwarders go on from there without end.",
+     "Have one of these DLLs define it."},
+    {OtherCopyHasIt, "{} has it, but that is not the copy that the loader takes.",
+     "Replace {1} with {0}."},
+    {NameHasMoved, "{} exports that name.",
+     "Relink it with the import library of {}, or ship the DLL that it was linked against."},
+    {DllIsForOtherMachine, "It {} {}, but {} is built for {}, and this file for {}.",
+     "Replace {2} with a build for {4}."},
+    {PlugInIsForOtherMachine, "",
+     "Build the plug-in for {}. If it is meant for a {} of {}, name that one's folder with "
+     "--search."},
+    {CopyIsForThisMachine, "{} is built for {}.", "Replace {2} with {0}."},
+    {LoaderPassesOver, "The loader passes over that file, and needs a copy from elsewhere."},
+    {ImportsDebugRuntime,
+     "It is a Debug build, and needs {:5}. Only Visual Studio installs that runtime, and its "
+     "licence does not let you ship it.",
+     "Build it with /MD (Release). For a build that only developers run, pass --ignore "
+     "debug-runtime."},
+    {NeedsRedistributable, "It needs {:5}, which Windows lacks until it has {} ({}).",
+     "Have your installer install that, or tell your users to."},
+    {ImageIsUnreadable, "{}: {}.", "Copy or build the file again."},
+    {FailsOnFirstUse, "It loads, and fails at its first call into that DLL."},
+    {LoadedOnFirstUse, "The program still starts, since it loads this file only on first use."},
+    {ForwarderIsUnused, "Nothing here needs that at load time."},
+    {SameForOthers, "The same goes for {}."},
+    {HostWasFoundAbove, "{} was taken for the plug-ins' program, and its folder was searched too."},
+    {PlugInsNeedOwnFolder,
+     "Found beside a plug-in, and not beside its program: {}. The loader looks there only if the "
+     "program asks it to, as with LOAD_WITH_ALTERED_SEARCH_PATH."},
+    {WindowsNamesNotChecked, "The names that are imported from Windows' own DLLs were not checked. "
+                             "To check them, name a copy of System32 with --search."},
 };
 
 } // namespace

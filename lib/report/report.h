@@ -19,6 +19,8 @@ struct FindingType {
 
 ArrayRef<FindingType> findingTypes();
 const FindingType &typeOf(FindingId id);
+/// Fails, with the nearest id, on a name that is none.
+Expected<FindingId> findingNamed(StringRef name);
 StringRef severityName(Severity severity);
 StringRef verdictId(Verdict verdict);
 
@@ -34,6 +36,12 @@ struct ReportedFinding {
   std::string quote;
   Severity severity = typeOf(id).severity;
   bool isLikely = false;
+  std::string module;
+  std::string exportName;
+  std::vector<std::string> chain;
+
+  /// "app.exe -> kit.dll -> base.dll"; empty without a chain.
+  std::string chainText() const;
 };
 
 /// A verdict in words, as things stand after the command. A relink or a patch changes what is left
@@ -78,6 +86,10 @@ struct Report {
   std::vector<ReportedGroup> groups;
   std::vector<ReportedLink> links;
   std::vector<ExportTable> tables;
+  /// JSON's `images`: programs and DLLs, with what they import.
+  llvm::json::Array images;
+  /// The file that the run is chiefly about, for a format in which each result needs one.
+  std::string mainFile;
   std::vector<std::string> notes;
   /// Lines that close the text, such as a chart. JSON has their content in `summary`.
   std::vector<std::string> details;
@@ -100,12 +112,22 @@ struct Report {
 
 enum class Format { Text, Json, Sarif, MsBuild };
 
+/// One line of a file of accepted findings.
+struct Acceptance {
+  FindingId id;
+  /// Patterns with `*` and `?`. That of the DLL is in lower case, and empty for any.
+  std::string dll;
+  std::string name;
+  SourceLine place;
+};
+
 struct ReportOptions {
   Format format = Format::Text;
   bool isVerbose = false;
   /// The least severity of a finding that makes the exit code 1; absent if none does.
   std::optional<Severity> failOn = Severity::Error;
   std::vector<FindingId> ignored;
+  std::vector<Acceptance> accepted;
   /// A change that a dry run would make counts as something left to do.
   bool failsOnChange = false;
   /// Where an audit writes its web page; empty for none.
@@ -118,6 +140,11 @@ enum class ExitCode : int { NothingLeft = 0, SomethingLeft = 1, CouldNotRun = 2 
 /// Drops the findings that are ignored, and puts the rest in the order of a report.
 void arrangeFindings(Report &report, const ReportOptions &options);
 
+Expected<std::vector<Acceptance>> readAcceptances(StringRef path);
+
+/// Drops the findings that are accepted, and adds one for each entry that accepts none.
+void applyAcceptances(Report &report, ArrayRef<Acceptance> entries);
+
 /// Writes to standard output and standard error.
 ExitCode printReport(Report report, const ReportOptions &options);
 ExitCode printError(const Message &error);
@@ -128,7 +155,7 @@ void writeJson(const Report &report, llvm::raw_ostream &out);
 void writeSarif(const Report &report, llvm::raw_ostream &out);
 void writeForMsBuild(const Report &report, llvm::raw_ostream &out);
 
-/// `page` has the title, facts, groups and rows that page.html shows beside the report.
+/// `page` has the title, the images and the picture that page.html shows beside the report.
 std::string renderHtml(llvm::json::Object page, const Report &report);
 
 /// The declaration, the reason and the closest twin, for formats that have one message a symbol.

@@ -19,6 +19,9 @@ ReportedFinding inWords(const Finding &finding) {
                            finding.quote};
   reported.severity = finding.severity.value_or(reported.severity);
   reported.isLikely = finding.isLikely;
+  reported.module = finding.module;
+  reported.exportName = finding.exportName;
+  reported.chain = finding.chain;
   for (const Message &message : finding.more) {
     if (std::string text = textOf(message); !text.empty())
       reported.message += " " + text;
@@ -45,14 +48,50 @@ void summariseTarget(const BuildTarget &target, Report &report) {
         llvm::json::Array(llvm::map_range(target.command->arguments, jsonText));
 }
 
+// A file that the run would change, or else the first that it read.
+std::string mainFileOf(const ProjectResult &result) {
+  const Project &project = result.project;
+  std::vector<StringRef> files;
+  for (const FileChange &change :
+       llvm::concat<const FileChange>(result.plan.lists, result.plan.buildFiles))
+    files.emplace_back(change.path);
+  if (result.plan.headerPatch)
+    for (const PatchedFile &file : result.plan.headerPatch->files)
+      files.emplace_back(file.path);
+  for (const LinkLog &log : project.logs)
+    files.emplace_back(log.path);
+  for (const Module &module : project.modules) {
+    if (module.target)
+      files.emplace_back(module.target->buildFile);
+    files.emplace_back(module.list.path);
+    llvm::append_range(files, module.headers.paths);
+    for (const InputFile &file : ArrayRef(module.inputs.files).take_front(1))
+      files.emplace_back(file.path);
+    for (const ExportTable &table : module.exports)
+      files.emplace_back(table.path);
+  }
+  auto first = llvm::find_if(files, std::not_fn(&StringRef::empty));
+  return first == files.end() ? "" : first->str();
+}
+
 } // namespace
+
+std::string ReportedFinding::chainText() const {
+  return llvm::join(llvm::map_range(chain, fileNameOf), " -> ");
+}
+
+Report startReport(const Diagnostics &diagnostics) {
+  Report report;
+  llvm::append_range(report.findings, llvm::map_range(diagnostics.findings, inWords));
+  llvm::append_range(report.notes, llvm::map_range(diagnostics.notes, textOf));
+  return report;
+}
 
 Report startReport(const ProjectResult &result, const ReportOptions &options) {
   const Project &project = result.project;
-  Report report{.machine =
-                    (project.isWholeBuild ? project.modules.front() : project.consumer()).machine};
-  llvm::append_range(report.findings, llvm::map_range(result.diagnostics.findings, inWords));
-  llvm::append_range(report.notes, llvm::map_range(result.diagnostics.notes, textOf));
+  Report report = startReport(result.diagnostics);
+  report.machine = (project.isWholeBuild ? project.modules.front() : project.consumer()).machine;
+  report.mainFile = mainFileOf(result);
   report.symbols.reserve(result.diagnosis.symbols.size());
   for (const Resolution &symbol : result.diagnosis.symbols)
     report.symbols.push_back({symbol, textOf(symbol.reason), adviceOf(symbol.reason),

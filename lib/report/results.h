@@ -21,6 +21,8 @@ Report reportOn(const ImplibRequest &request, const ImplibResult &result,
                 const ReportOptions &options);
 Report reportOn(const ExportsRequest &request, std::vector<ExportFile> &files,
                 const ReportOptions &options);
+Report reportOn(const ImportsRequest &request, const ImportsResult &result,
+                const ReportOptions &options);
 
 /// Prints what the linker printed, and then any diagnosis. Gives the linker's exit code.
 ExitCode printLinkResult(const LinkResult &result);
@@ -32,6 +34,9 @@ Expected<ExitCode> printFlags(const FlagsRequest &request,
 Report reportOnBuild(const FixResult &result, const ReportOptions &options);
 
 // The rest are the parts that several commands' reports have.
+
+/// Has the findings and the notes.
+Report startReport(const Diagnostics &diagnostics);
 
 /// Has the findings, notes and symbols, the build target, and the diff of a plan that was not
 /// carried out.

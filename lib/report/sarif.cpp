@@ -11,6 +11,9 @@ namespace {
 
 namespace json = llvm::json;
 
+// GitHub rejects a whole file that has more.
+constexpr size_t mostResults = 25000;
+
 // In SARIF's messages, braces mark a placeholder and `[text](target)` is a link.
 json::Object messageOf(StringRef text) {
   bool looksLinked = text.contains("](");
@@ -49,42 +52,70 @@ std::string uriOf(StringRef file) {
   return uri;
 }
 
-json::Object locationOf(const FlatResult &result, Machine machine) {
-  json::Object location;
-  if (!result.file.empty()) {
-    json::Object physical{{"artifactLocation", json::Object{{"uri", uriOf(result.file)}}}};
-    if (result.line != 0)
-      physical["region"] = json::Object{{"startLine", result.line}};
-    location["physicalLocation"] = std::move(physical);
-  }
+// GitHub needs a file and a line for each result, even one about a binary file, about the whole
+// run, or about an object that only a log names.
+json::Object locationOf(const FlatResult &result, const Report &report) {
+  StringRef file = result.line != 0 || pathExists(result.file) ? result.file : report.mainFile;
+  json::Object location{
+      {"physicalLocation",
+       json::Object{{"artifactLocation", json::Object{{"uri", uriOf(file.empty() ? "." : file)}}},
+                    {"region", json::Object{{"startLine", std::max(result.line, 1U)}}}}}};
   if (!result.symbol.empty())
     location["logicalLocations"] = json::Array{
-        json::Object{{"fullyQualifiedName", jsonText(qualifiedName(result.symbol, machine))},
+        json::Object{{"fullyQualifiedName", jsonText(qualifiedName(result.symbol, report.machine))},
                      {"decoratedName", jsonText(result.symbol)}}};
   return location;
 }
 
-json::Object toJson(const FlatResult &result, size_t ruleIndex, Machine machine) {
-  std::string text = result.text();
-  // Without the line, so that an alert keeps its identity as the file around it changes.
+// Without the line, so that an alert keeps its identity as the file around it changes. A hash of
+// the line's text, which GitHub would take otherwise, is the same for every result in a DLL.
+std::string fingerprintOf(const FlatResult &result) {
   std::string identity = fmt::format("{}\n{}\n{}", result.rule, fileNameOf(result.file),
-                                     result.symbol.empty() ? text : result.symbol);
-  json::Object object{
+                                     result.symbol.empty() ? result.text() : result.symbol);
+  return fmt::format("{:016x}", llvm::xxh3_64bits(identity));
+}
+
+// `timesSeen` counts the fingerprints so far, since GitHub takes equal ones for one alert.
+json::Object toJson(const FlatResult &result, size_t ruleIndex, const Report &report,
+                    llvm::StringMap<size_t> &timesSeen) {
+  std::string fingerprint = fingerprintOf(result);
+  size_t occurrence = ++timesSeen[fingerprint + result.file];
+  return json::Object{
       {"ruleId", result.rule},
       {"ruleIndex", ruleIndex},
       {"level", severityName(result.severity)},
-      {"message", messageOf(text)},
+      {"message", messageOf(result.text())},
+      {"locations", json::Array{locationOf(result, report)}},
       {"partialFingerprints",
-       json::Object{{"defsmith/v1", fmt::format("{:016x}", llvm::xxh3_64bits(identity))}}}};
-  if (json::Object location = locationOf(result, machine); !location.empty())
-    object["locations"] = json::Array{std::move(location)};
-  return object;
+       json::Object{{"defsmith/v1", fingerprint},
+                    {"primaryLocationLineHash", fmt::format("{}:{}", fingerprint, occurrence)}}}};
+}
+
+// Keeps the most severe, and ends them with one that counts the rest.
+void cap(std::vector<FlatResult> &results) {
+  if (results.size() <= mostResults)
+    return;
+  std::ranges::stable_sort(results, std::greater(), &FlatResult::severity);
+  size_t kept = mostResults - 1;
+  FlatResult rest{.rule = "more-results",
+                  .ruleSummary = "There are more results than one SARIF file may hold.",
+                  .severity = results[kept].severity,
+                  .message = {fmt::format("And {} more, which --format json lists.",
+                                          withCommas(results.size() - kept))}};
+  results.resize(kept);
+  results.push_back(std::move(rest));
 }
 
 json::Object ruleOf(const FlatResult &result) {
   return json::Object{
       {"id", result.rule},
       {"shortDescription", messageOf(result.ruleSummary)},
+      {"fullDescription", messageOf(result.ruleSummary)},
+      {"help",
+       messageOf(result.hasPage
+                     ? fmt::format("defsmith's manual has a page on this: docs/diagnostics/{}.md.",
+                                   result.rule)
+                     : result.ruleSummary)},
       {"defaultConfiguration", json::Object{{"level", severityName(result.ruleSeverity)}}}};
 }
 
@@ -100,6 +131,7 @@ json::Object invocationOf(const Report &report) {
 
 void writeSarif(const Report &report, llvm::raw_ostream &out) {
   std::vector<FlatResult> results = flatResultsOf(report);
+  cap(results);
   std::vector<StringRef> ids;
   json::Array rules;
   for (const FlatResult &result : results) {
@@ -116,9 +148,10 @@ void writeSarif(const Report &report, llvm::raw_ostream &out) {
     stream.attribute("tool", json::Object{{"driver", std::move(driver)}});
     stream.attribute("invocations", json::Array{invocationOf(report)});
     stream.attributeArray("results", [&] {
+      llvm::StringMap<size_t> timesSeen;
       for (const FlatResult &result : results) {
         size_t ruleIndex = llvm::find(ids, result.rule) - ids.begin();
-        stream.value(toJson(result, ruleIndex, report.machine));
+        stream.value(toJson(result, ruleIndex, report, timesSeen));
       }
     });
   };

@@ -35,7 +35,8 @@ public:
     // When the two builds do not go together, nothing else in the report matters as much.
     ArrayRef<ReportedFinding> findings = report.findings;
     ArrayRef<ReportedFinding> rootCauses = findings.take_while([](const ReportedFinding &finding) {
-      return finding.id == FindingId::MachineMismatch || finding.id == FindingId::RuntimeMismatch;
+      return finding.chain.empty() &&
+             (finding.id == FindingId::MachineMismatch || finding.id == FindingId::RuntimeMismatch);
     });
     writeFindings(rootCauses);
     writeParagraph(report.outcome, "");
@@ -146,6 +147,8 @@ private:
         id, finding.severity == Severity::Error ? Colour::RED : Colour::YELLOW,
         fmt::format(" ({}){}{}", severityName(finding.severity), doubt(finding.isLikely), place));
     detail(finding.message);
+    if (!finding.chain.empty())
+      detail("chain    " + finding.chainText());
     if (finding.id == FindingId::StaleEntry && !finding.candidates.empty())
       writeDifference("listed   ", demangle(finding.symbol), demangle(finding.candidates.front()));
     std::vector<StringRef> quote = splitLines(finding.quote);

@@ -116,4 +116,16 @@ std::string firstFew(ArrayRef<std::string> items, size_t shown) {
   return text;
 }
 
+std::string didYouMean(StringRef typed, ArrayRef<std::string> known) {
+  unsigned nearest = 3;
+  std::string text;
+  for (const std::string &name : known) {
+    if (unsigned distance = typed.edit_distance_insensitive(name); distance < nearest) {
+      nearest = distance;
+      text = fmt::format(" Did you mean '{}'?", name);
+    }
+  }
+  return text;
+}
+
 } // namespace defsmith

@@ -55,4 +55,7 @@ std::string counted(size_t count, StringRef noun, StringRef plural = {});
 /// "a, b, c and 4 more".
 std::string firstFew(ArrayRef<std::string> items, size_t shown = 3);
 
+/// " Did you mean 'x'?", if one of `known` is near enough to what was typed; else empty.
+std::string didYouMean(StringRef typed, ArrayRef<std::string> known);
+
 } // namespace defsmith

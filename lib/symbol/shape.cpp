@@ -76,6 +76,17 @@ Tokens identifiersOf(ArrayRef<std::string> name) {
   return identifiers;
 }
 
+std::string classOf(const Shape &shape) {
+  Tokens scopes = identifiersOf(shape.name);
+  // Only a member has an access, and the tables of a class are named in quotes.
+  bool isMember = StringRef(scopes.back()).starts_with("`v") ||
+                  (!shape.before.empty() &&
+                   llvm::is_contained<StringRef>({"public", "protected", "private"},
+                                                 StringRef(shape.before.front()).rtrim(':')));
+  scopes.pop_back();
+  return isMember ? llvm::join(scopes, "::") : "";
+}
+
 SymbolKind kindFromMangling(StringRef name) {
   using llvm::ms_demangle::NodeKind;
   if (!isMsvcMangled(name))

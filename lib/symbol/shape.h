@@ -32,6 +32,9 @@ std::optional<Shape> shapeOfText(StringRef declaration);
 /// {"tensorflow", "Tensor", "flat"} for the name `tensorflow::Tensor::flat<float>`.
 Tokens identifiersOf(ArrayRef<std::string> name);
 
+/// The class that `shape` is a member of, qualified; empty if it is not a member.
+std::string classOf(const Shape &shape);
+
 /// Code or data as the mangling tells it, for a name whose section cannot be read. Unknown for
 /// a plain C name.
 SymbolKind kindFromMangling(StringRef name);

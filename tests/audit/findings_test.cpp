@@ -42,9 +42,10 @@ TEST_F(Sound, PrivateNonameAliasesForwardersAndDllexportOnEachMachine) {
                                 {"--baseline", "a.def"}}) {
       JsonReport report = audit(pair + more);
       EXPECT_THAT(findingsOf(report), IsEmpty()) << report.result.output;
-      // Only a DLL as the baseline leaves something to note: it has no names for two exports.
-      EXPECT_EQ(at(*report.root().get("notes"), "0") == "(absent)",
-                !llvm::is_contained(more, "a.dll"));
+      // Each baseline notes that layouts were not compared. Only a DLL leaves more to note: it has
+      // no names for two exports.
+      EXPECT_EQ(report.root().getArray("notes")->size(),
+                size_t(llvm::is_contained(more, "--baseline") + llvm::is_contained(more, "a.dll")));
       EXPECT_EQ(summaryOf(report, "ordinal_only"), "2");
       EXPECT_EQ(summaryOf(report, "forwarders"), "1");
     }

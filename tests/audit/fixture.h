@@ -28,6 +28,14 @@ public:
     mustSucceed(linkDll(stem + ".dll", Strings{object, "/def:" + stem + ".def"} + linkFlags));
   }
 
+  /// Links big.dll with `count` aliases of one function, a tenth of them in `rare::`.
+  void buildBig(int count, const std::string &more = "") const {
+    std::string entries = more;
+    for (int i = 0; i < count; ++i)
+      entries += fmt::format("?f{}@{}@@YAHXZ=f\n", i, i % 10 == 0 ? "rare" : "common");
+    build("big", R"(extern "C" int f() { return 0; })", entries);
+  }
+
   JsonReport audit(const Strings &arguments) const { return {*this, Strings{"audit"} + arguments}; }
 };
 

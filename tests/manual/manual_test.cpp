@@ -109,7 +109,7 @@ TEST(Manual, EachUsageLineRuns) {
         lines.push_back(line.trim().str());
   }
   for (const char *command :
-       {"fix", "relink", "patch", "def", "audit", "exports", "implib", "flags", "why"}) {
+       {"fix", "relink", "patch", "def", "audit", "exports", "imports", "implib", "flags", "why"}) {
     std::string help = mustSucceed(project.defsmith({command, "--help"})).output;
     lines.push_back(StringRef(help).split("Example:").second.trim().split('\n').first.str());
     EXPECT_THAT(lines.back(), testing::StartsWith(fmt::format("defsmith {} ", command)));

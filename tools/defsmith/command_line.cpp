@@ -75,7 +75,9 @@ public:
     values("--bazel-flag", project->bazel.flags, "ARG", "One more argument for Bazel");
   }
 
-  void search() { paths("--search", project->unlinked, "More objects and libraries to look in"); }
+  void search(const char *help = "More objects and libraries to look in") {
+    paths("--search", project->unlinked, help);
+  }
 
   void tensorflow() {
     value("--tensorflow", project->tensorflow, "DIR",
@@ -144,10 +146,11 @@ public:
   CommandLine &line;
   std::vector<std::string> compilerFlags;
   ProjectRequest *project = nullptr;
-  /// These three are as typed. See takeReportOptions.
+  /// These four are as typed. See takeReportOptions.
   std::string format = "text";
   std::string failOn = "error";
   std::vector<std::string> ignored;
+  std::vector<std::string> acceptanceFiles;
 };
 
 void declareFix(Declarer &add) {
@@ -237,16 +240,25 @@ void declareDef(Declarer &add) {
 
 void declareAudit(Declarer &add) {
   auto &request = add.start<AuditRequest>();
-  add.operand("DLL", request.image, "The DLL, or an EXE");
-  add.value("--implib", request.importLibrary, "FILE", "Its import library");
+  add.operand("PATH", request.paths,
+              "A folder or several files, to see whether they load; or one DLL or EXE");
+  add.search("Folders that will be on PATH. Beside objects: more libraries to look in");
+  add.value("--baseline", request.baseline, "PATH",
+            "An earlier release: its folder, DLL, import library or export list");
+  add.values("--accept", add.acceptanceFiles, "FILE",
+             "Findings to accept, one on each line, such as: removed-export mylib::Old*");
+  add.value("--html", add.line.report.htmlFile, "FILE", "Also write the report as one web page");
+  add.value("--implib", request.importLibrary, "FILE", "The one DLL's import library");
   add.list("Its export list");
   add.library();
-  add.search();
   add.consumer("What uses it: objects, archives, EXEs and DLLs");
   add.headers();
-  add.value("--baseline", request.baseline, "FILE",
-            "An earlier release: its DLL, import library or export list");
-  add.value("--html", add.line.report.htmlFile, "FILE", "Also write the report as one web page");
+}
+
+void declareImports(Declarer &add) {
+  auto &request = add.start<ImportsRequest>();
+  add.operand("FILE", request.files, "A DLL or an EXE");
+  add.paths("--search", request.searchPath, "Folders that will be on PATH");
 }
 
 void declareExports(Declarer &add) {
@@ -323,10 +335,12 @@ constexpr CommandEntry commands[] = {
     {"def", "Generate a whole export list",
      "defsmith def --all --library build/mylib --exclude \"mylib::detail::*\" --def mylib.def",
      declareDef},
-    {"audit", "Check a DLL against its import library, list, consumers, headers or last release",
+    {"audit", "Say whether a folder's programs and DLLs will load, or check one DLL's exports",
      "defsmith audit mylib.dll --implib mylib.lib --baseline released/mylib.dll", declareAudit},
     {"exports", "List what a DLL, an EXE, an import library or a .def exports",
      "defsmith exports mylib.dll", declareExports},
+    {"imports", "List what a DLL or an EXE imports, as a tree", "defsmith imports mylib.dll",
+     declareImports},
     {"implib", "Make an import library from a DLL", "defsmith implib mylib.dll --out vendor.lib",
      declareImplib},
     {"flags", "Print the settings with which a program uses TensorFlow's DLL",
@@ -340,22 +354,9 @@ constexpr const char *firstSteps = R"(Most people need one of these:
 
   defsmith fix                 Say why the links of the build in this folder fail
   defsmith fix --apply         Add the exports that they lack, and wire those into the build
-  defsmith audit mylib.dll     Check what a DLL exports
+  defsmith audit bin           Say whether the programs and DLLs in a folder will load
 
 )";
-
-// " Did you mean x?", if one of `known` is near enough.
-std::string suggestion(StringRef typed, ArrayRef<std::string> known) {
-  unsigned nearest = 3;
-  std::string text;
-  for (const std::string &name : known) {
-    if (unsigned distance = typed.edit_distance_insensitive(name); distance < nearest) {
-      nearest = distance;
-      text = fmt::format(" Did you mean '{}'?", name);
-    }
-  }
-  return text;
-}
 
 Error checkCommandName(StringRef typed) {
   std::vector<std::string> names;
@@ -364,7 +365,7 @@ Error checkCommandName(StringRef typed) {
   if (typed.starts_with("-") || llvm::is_contained(names, typed))
     return Error::success();
   return fail("'{}' is not a command.{} `defsmith --help` lists them.", typed,
-              suggestion(typed, names));
+              didYouMean(typed, names));
 }
 
 Error checkLeftovers(const CLI::App &command) {
@@ -374,9 +375,13 @@ Error checkLeftovers(const CLI::App &command) {
   std::vector<std::string> names;
   for (const CLI::Option *option : command.get_options())
     names.push_back(option->get_name());
-  return fail("{} does not take '{}'.{} See `defsmith {} --help`.", command.get_name(),
-              leftovers[0], suggestion(StringRef(leftovers[0]).split('=').first, names),
-              command.get_name());
+  auto option = llvm::find_if(leftovers, [](StringRef word) { return word.starts_with("-"); });
+  if (option == leftovers.end())
+    return fail("{0} does not take '{1}'. See `defsmith {0} --help`.", command.get_name(),
+                leftovers.front());
+  StringRef name = StringRef(*option).split('=').first;
+  return fail("unknown option '{1}' for {0}.{2} See `defsmith {0} --help`.", command.get_name(),
+              name, didYouMean(name, names));
 }
 
 Error takeReportOptions(const Declarer &typed, ReportOptions &options) {
@@ -388,14 +393,12 @@ Error takeReportOptions(const Declarer &typed, ReportOptions &options) {
   for (Severity severity : {Severity::Note, Severity::Warning, Severity::Error})
     if (severityName(severity) == typed.failOn)
       options.failOn = severity;
-  std::vector<std::string> known;
-  for (const FindingType &type : findingTypes())
-    known.push_back(type.name.str());
   for (const std::string &id : typed.ignored) {
-    auto found = llvm::find(known, id);
-    if (found == known.end())
-      return fail("--ignore: '{}' is not the id of a finding.{}", id, suggestion(id, known));
-    options.ignored.push_back(findingTypes()[found - known.begin()].id);
+    TRY_SET(options.ignored.emplace_back(), inFile("--ignore", findingNamed(id)));
+  }
+  for (const std::string &file : typed.acceptanceFiles) {
+    TRY_SET(std::vector<Acceptance> entries, readAcceptances(file));
+    llvm::append_range(options.accepted, entries);
   }
   return Error::success();
 }
@@ -453,6 +456,9 @@ Expected<std::optional<CommandLine>> parseCommandLine(ArrayRef<const char *> arg
     llvm::outs() << text.str() << example;
     return std::nullopt;
   } catch (const CLI::ParseError &error) {
+    // A mistyped option is the likelier cause of whatever else seems to be missing.
+    if (declarer)
+      TRY(checkLeftovers(declarer->command));
     return fail("{}. See `defsmith {}--help`.", error.what(), declarer ? typed.str() + " " : "");
   }
   if (!declarer)

@@ -7,7 +7,7 @@ namespace defsmith {
 
 struct CommandLine {
   std::variant<FixRequest, PatchRequest, RelinkRequest, DefRequest, AuditRequest, ExportsRequest,
-               WhyRequest, LinkRequest, ImplibRequest, FlagsRequest>
+               WhyRequest, LinkRequest, ImplibRequest, FlagsRequest, ImportsRequest>
       request;
   ReportOptions report;
   /// Zero means one thread for each core.

@@ -20,6 +20,7 @@ auto execute(const RelinkRequest &request) { return relink(request); }
 auto execute(const DefRequest &request) { return def(request); }
 auto execute(const AuditRequest &request) { return audit(request); }
 auto execute(const ExportsRequest &request) { return exports(request); }
+auto execute(const ImportsRequest &request) { return imports(request); }
 auto execute(const ImplibRequest &request) { return implib(request); }
 auto execute(const WhyRequest &request) { return why(request); }
 

@@ -97,6 +97,11 @@ Error check(const WhyRequest &request, const ReportOptions & /*options*/) {
 
 Error check(const AuditRequest &request, const ReportOptions &options) {
   TRY(checkHeaderOptions(request.project.headers));
+  if (const BazelOptions &build = request.project.bazel;
+      request.project.libraries.empty() &&
+      (!build.target.empty() || !build.configuration.empty() || !build.flags.empty()))
+    return fail("--target, --configuration and --bazel-flag would do nothing without a build: name "
+                "that with --library");
   // `audit --html mylib.def mylib.dll` is an easy slip, and must not cost the list.
   StringRef page = options.htmlFile;
   if (!pathExists(page) || page.ends_with_insensitive(".html"))
@@ -109,19 +114,9 @@ Error check(const AuditRequest &request, const ReportOptions &options) {
   return fail("{}: --html would replace this file, which is not a web page", page);
 }
 
-Error check(const LinkRequest & /*request*/, const ReportOptions & /*options*/) {
-  return Error::success();
-}
-
-Error check(const ImplibRequest & /*request*/, const ReportOptions & /*options*/) {
-  return Error::success();
-}
-
-Error check(const FlagsRequest & /*request*/, const ReportOptions & /*options*/) {
-  return Error::success();
-}
-
-Error check(const ExportsRequest & /*request*/, const ReportOptions & /*options*/) {
+// The other commands' options all go together.
+template <typename Request>
+Error check(const Request & /*request*/, const ReportOptions & /*options*/) {
   return Error::success();
 }
 

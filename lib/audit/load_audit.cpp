@@ -1,0 +1,72 @@
+#include "audit/load_audit.h"
+
+#include "audit/load_faults.h"
+#include "discover/file_set.h"
+#include "support/path.h"
+#include "support/read_file.h"
+
+#include <llvm/Support/Path.h>
+
+namespace defsmith {
+namespace {
+
+// An earlier release may be kept within the folder, and is no part of this one.
+Expected<std::vector<std::string>> filesAmong(ArrayRef<std::string> paths, StringRef baseline) {
+  std::vector<std::string> files;
+  for (const std::string &path : paths) {
+    if (!isFolder(path)) {
+      TRY(readFileStart(path, 0).takeError());
+      files.push_back(path);
+      continue;
+    }
+    if (!baseline.empty() && isSameFile(path, baseline))
+      return fail(Msg::BaselineIsTheRelease, path);
+    auto isBaseline = [&](StringRef one) { return !baseline.empty() && isSameFile(one, baseline); };
+    TRY_SET(std::vector<std::string> below, filesBelow(path, isBaseline));
+    llvm::erase_if(below, isBaseline);
+    for (const std::string &file : below)
+      files.push_back(llvm::sys::path::remove_leading_dotslash(file).str());
+  }
+  return files;
+}
+
+// The loader looks only at the files directly in a folder of the search path.
+Error checkSearchPath(ArrayRef<std::string> searchPath) {
+  for (const std::string &place : searchPath) {
+    if (!isFolder(place)) {
+      TRY(readImageFile(place).takeError());
+      continue;
+    }
+    if (llvm::none_of(namesInFolder(place), [&](StringRef name) {
+          auto start =
+              llvm::expectedToOptional(readFileStart(joinPath(place, name), bytesToIdentify));
+          return start && identifyFile(*start) == FileKind::Image;
+        }))
+      return fail(Msg::NoDllToSearch, place);
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Expected<LoadAudit> auditLoading(ArrayRef<std::string> paths, ArrayRef<std::string> searchPath,
+                                 StringRef baseline, Diagnostics &diagnostics) {
+  TRY_SET(std::vector<std::string> places, expandFileValues(searchPath));
+  TRY(checkSearchPath(places));
+  TRY_SET(std::vector<std::string> filePaths, filesAmong(paths, baseline));
+  ImageFiles files;
+  std::vector<const ImageFile *> given = files.openAll(filePaths);
+  llvm::erase_if(given, [](const ImageFile *file) { return !file->image && !file->isDamaged; });
+  if (given.empty())
+    return fail(Msg::NoImageToAudit, std::vector(paths.begin(), paths.end()));
+
+  LoadAudit audit{std::make_unique<LoadGraph>(std::move(files), given, places)};
+  reportLoadFaults(*audit.graph, diagnostics);
+  if (!baseline.empty()) {
+    TRY_SET(audit.release,
+            compareRelease(given, llvm::any_of(paths, isFolder), baseline, diagnostics));
+  }
+  return audit;
+}
+
+} // namespace defsmith

@@ -1,0 +1,1 @@
+defsmith_library(load USES binary)
