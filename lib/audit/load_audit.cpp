@@ -34,7 +34,7 @@ Expected<std::vector<std::string>> filesAmong(ArrayRef<std::string> paths, Strin
 Error checkSearchPath(ArrayRef<std::string> searchPath) {
   for (const std::string &place : searchPath) {
     if (!isFolder(place)) {
-      TRY(readImageFile(place).takeError());
+      TRY(inFile("--search and --with take DLLs and their folders here", checkIsImage(place)));
       continue;
     }
     if (llvm::none_of(namesInFolder(place), [&](StringRef name) {
@@ -49,6 +49,12 @@ Error checkSearchPath(ArrayRef<std::string> searchPath) {
 
 } // namespace
 
+Error checkIsImage(StringRef path) {
+  ImageFile file(path.str());
+  file.read();
+  return file.image ? Error::success() : fail("{}: {}", path, file.fault);
+}
+
 Expected<LoadAudit> auditLoading(ArrayRef<std::string> paths, ArrayRef<std::string> searchPath,
                                  StringRef baseline, Diagnostics &diagnostics) {
   TRY_SET(std::vector<std::string> places, expandFileValues(searchPath));
@@ -56,15 +62,26 @@ Expected<LoadAudit> auditLoading(ArrayRef<std::string> paths, ArrayRef<std::stri
   TRY_SET(std::vector<std::string> filePaths, filesAmong(paths, baseline));
   ImageFiles files;
   std::vector<const ImageFile *> given = files.openAll(filePaths);
-  llvm::erase_if(given, [](const ImageFile *file) { return !file->image && !file->isDamaged; });
+  llvm::DenseSet<StringRef> named(paths.begin(), paths.end());
+  std::vector<std::string> misnamed;
+  llvm::erase_if(given, [&](const ImageFile *file) {
+    if (file->image || file->isDamaged || (file->isNamedAsImage() && named.contains(file->path)))
+      return false;
+    if (file->isNamedAsImage())
+      misnamed.push_back(fmt::format("{} {}", file->path, file->fault));
+    return true;
+  });
+  if (!misnamed.empty())
+    diagnostics.note(Msg::FilesAreNoImages, misnamed);
   if (given.empty())
     return fail(Msg::NoImageToAudit, std::vector(paths.begin(), paths.end()));
 
   LoadAudit audit{std::make_unique<LoadGraph>(std::move(files), given, places)};
-  reportLoadFaults(*audit.graph, diagnostics);
+  reportLoadFaults(*audit.graph, baseline, diagnostics);
   if (!baseline.empty()) {
-    TRY_SET(audit.release,
-            compareRelease(given, llvm::any_of(paths, isFolder), baseline, diagnostics));
+    std::vector<std::string> folders;
+    llvm::copy_if(paths, std::back_inserter(folders), isFolder);
+    TRY_SET(audit.release, compareRelease(given, folders, baseline, diagnostics));
   }
   return audit;
 }

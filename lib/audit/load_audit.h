@@ -13,6 +13,9 @@ struct LoadAudit {
   std::optional<ReleaseChanges> release;
 };
 
+/// Fails, with the file's name, unless the loader could read it.
+Error checkIsImage(StringRef path);
+
 /// `paths` are files, and folders that stand for all the files below them. `searchPath` has folders
 /// and single DLLs. `baseline` may be empty.
 Expected<LoadAudit> auditLoading(ArrayRef<std::string> paths, ArrayRef<std::string> searchPath,

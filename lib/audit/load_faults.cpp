@@ -4,6 +4,7 @@
 #include "audit/load_faults.h"
 
 #include "audit/export_twins.h"
+#include "audit/stand_ins.h"
 #include "discover/build_settings.h"
 #include "support/path.h"
 #include "symbol/demangle.h"
@@ -43,14 +44,10 @@ using Occurrences = std::vector<Occurrence>;
 
 std::string folderInWords(StringRef folder) { return folder.empty() ? "." : folder.str(); }
 
-bool servesAll(const ImageFile &dll, const DllUse &use) {
-  return llvm::all_of(use.imports, [&](const ImportRef *import) { return dll.exportFor(*import); });
-}
-
 class FaultReporter {
 public:
-  FaultReporter(LoadGraph &graph, Diagnostics &diagnostics)
-      : graph(graph), diagnostics(diagnostics) {}
+  FaultReporter(LoadGraph &graph, StringRef baseline, Diagnostics &diagnostics)
+      : graph(graph), standIns(graph, baseline), diagnostics(diagnostics) {}
 
   void run() {
     for (const LoadedImage *image : graph.images)
@@ -59,9 +56,8 @@ public:
     for (const auto &[wording, occurrences] : faults)
       report((this->*wording)(occurrences), occurrences);
     for (const ImageFile *file : graph.given)
-      if (file->isDamaged && !reportedAsDamaged.contains(file))
+      if (!file->image && !reportedAsDamaged.contains(file))
         diagnostics.add(damagedImage(*file));
-    noteAssumptions();
   }
 
 private:
@@ -82,7 +78,9 @@ private:
 
   void collect(const Occurrence &at) {
     const auto &[image, use, noImport] = at;
-    const auto &[origin, file, owner, ofOtherMachine] = use.location;
+    const DllOrigin &origin = use.location.origin;
+    const ImageFile *file = use.location.file;
+    const ImageFile *ofOtherMachine = use.location.ofOtherMachine;
     if (ofOtherMachine &&
         (!use.location.canLoad() || parentOf(ofOtherMachine->path) == image.scope.folder))
       add(&FaultReporter::otherMachine,
@@ -101,6 +99,8 @@ private:
     } else if (!file && !ofOtherMachine && !isRuntime && !origin.isWindows()) {
       add(&FaultReporter::missingDll, joinPath(destinationFor(image), moduleKey(use.name)), at);
     }
+    if (const ImageFile *hidden = hiddenByWindows(image, use))
+      add(&FaultReporter::windowsName, hidden->path, at);
     if (file && !file->image)
       add(&FaultReporter::unloadableFile, file->path, at);
     if (image.mixesRuntimes(use))
@@ -117,8 +117,10 @@ private:
     llvm::SmallSetVector<StringRef, 4> importers;
     for (const Occurrence &occurrence : occurrences)
       importers.insert(occurrence.image.file.path);
-    if (finding.file.empty())
-      finding.file = first.image.file.path;
+    if (finding.file.empty()) {
+      finding.file = importers.front();
+      finding.otherFiles.assign(importers.begin() + 1, importers.end());
+    }
     if (!finding.severity && !first.stopsLoading()) {
       finding.severity = Severity::Warning;
       if (first.victim())
@@ -127,9 +129,6 @@ private:
         finding.more.emplace_back(first.use.binding == Binding::Delayed ? Msg::FailsOnFirstUse
                                                                         : Msg::ForwarderIsUnused);
     }
-    if (importers.size() > 1)
-      finding.more.emplace_back(Msg::SameForOthers,
-                                std::vector<std::string>(importers.begin() + 1, importers.end()));
     finding.module = first.use.name;
     finding.chain = first.chain();
     diagnostics.add(std::move(finding));
@@ -137,31 +136,32 @@ private:
 
   // Beside the program, a DLL is found however the plug-in that needs it was loaded.
   static std::string destinationFor(const LoadedImage &image) {
-    return folderInWords((image.scope.isHostCertain ? *image.scope.hosts[0] : image.scope).folder);
+    const SearchScope *host = image.scope.onlyHost();
+    return folderInWords((host ? *host : image.scope).folder);
   }
 
-  // The other images that could stand in for the DLL of `use`, going by their name and machine.
-  std::vector<const ImageFile *> otherCopies(const LoadedImage &image, const DllUse &use) {
-    if (givenByName.empty())
-      for (const ImageFile *file : graph.given)
-        if (file->image)
-          givenByName[moduleKey(fileNameOf(file->path))].push_back(file);
-    std::vector<const ImageFile *> copies = graph.search.copiesOf(image.scope, use.name);
-    llvm::append_range(copies, givenByName.lookup(moduleKey(use.name)));
-    llvm::erase_if(copies, [&](const ImageFile *copy) {
-      return copy == use.location.file || !canLinkTogether(copy->machine(), image.file.machine());
-    });
-    return copies;
+  // A DLL of the user's that is called like one of Windows', and lies where Windows' comes first.
+  const ImageFile *hiddenByWindows(const LoadedImage &image, const DllUse &use) {
+    const DllLocation &found = use.location;
+    if (found.origin.source != DllSource::Windows || (found.file && !found.isOnPath))
+      return nullptr;
+    if (std::string key = moduleKey(use.name); isPinnedByWindows(key) || mayBeShippedToo(key))
+      return nullptr;
+    if (found.file && !found.isInSystemFolder)
+      return found.file;
+    std::vector<const ImageFile *> copies;
+    if (!found.file)
+      copies = standIns.copiesOf(image, use);
+    return !copies.empty() && servesAll(*copies.front(), use) ? copies.front() : nullptr;
   }
 
-  // The first image beside `image` that fits, and that is neither it nor the DLL of `use`.
-  const ImageFile *findNeighbour(const LoadedImage &image, const DllUse &use,
-                                 llvm::function_ref<bool(const ImageFile &)> fits) {
-    for (const ImageFile *other : graph.search.imagesNear(image.scope))
-      if (other != &image.file && other != use.location.file &&
-          canLinkTogether(other->machine(), image.file.machine()) && fits(*other))
-        return other;
-    return nullptr;
+  Finding windowsName(const Occurrences &all) {
+    const auto &[image, use, noImport] = all.front();
+    return {.id = FindingId::MissingDll,
+            .message = {Msg::WindowsHasThatName, all.front().verb(), use.name,
+                        hiddenByWindows(image, use)->path, destinationFor(image)},
+            .severity = Severity::Warning,
+            .isLikely = true};
   }
 
   Finding missingDll(const Occurrences &all) {
@@ -178,38 +178,23 @@ private:
       return isSameModule(dll.image->module, use.name) && servesEach(dll);
     };
     bool hasNames = llvm::any_of(use.imports, [](auto *import) { return !import->name.empty(); });
-    std::vector<const ImageFile *> copies = otherCopies(image, use);
+    std::vector<const ImageFile *> copies = standIns.copiesOf(image, use);
     auto copy = llvm::find_if(copies, [&](const ImageFile *dll) { return servesEach(*dll); });
     if (copy != copies.end()) {
       finding.more = {
           {Msg::DllIsElsewhere, (*copy)->path, folder, folderInWords(parentOf((*copy)->path))}};
     } else if (!copies.empty()) {
       finding.more = {{Msg::DllElsewhereIsOther, copies.front()->path}};
-    } else if (const ImageFile *renamed = findNeighbour(image, use, wasLinkedAsIt)) {
+    } else if (const ImageFile *renamed = standIns.findNeighbour(image, use, wasLinkedAsIt)) {
       finding.more = {{Msg::DllHasOtherName, renamed->path, use.name}};
     } else if (use.location.origin.source == DllSource::MinGwRuntime) {
       finding.more = {{Msg::DllIsMinGws, use.name, folder}};
     } else if (const ImageFile *other =
-                   hasNames ? findNeighbour(image, use, servesEach) : nullptr) {
+                   hasNames ? standIns.findNeighbour(image, use, servesEach) : nullptr) {
       finding.more = {{Msg::OtherDllHasTheNames, other->path}};
       finding.isLikely = true;
     }
     return finding;
-  }
-
-  // A copy that has all that the images of this scope take from the one that the loader found.
-  const ImageFile *betterCopy(const LoadedImage &image, const DllUse &use) {
-    auto [known, isNew] = betterCopies.try_emplace(use.target);
-    if (!isNew)
-      return known->second;
-    for (const ImageFile *copy : otherCopies(image, use))
-      if (llvm::all_of(graph.images, [&](const LoadedImage *user) {
-            return llvm::all_of(user->uses, [&](const DllUse &other) {
-              return other.target != use.target || servesAll(*copy, other);
-            });
-          }))
-        return known->second = copy;
-    return nullptr;
   }
 
   ExportTwins &twinsIn(const ImageFile &dll) {
@@ -227,13 +212,13 @@ private:
     Finding finding = missingImport(*import, dll.path, dll.machine());
     if (use.binding == Binding::Forwarded)
       finding.message.id = Msg::ForwardedNameIsMissing;
-    if (const ImageFile *copy = betterCopy(image, use)) {
+    if (const ImageFile *copy = standIns.betterCopyOf(image, use)) {
       finding.more = {{Msg::OtherCopyHasIt, copy->path, dll.path}};
     } else if (twinsIn(dll).mentionTwins(finding)) {
       if (use.binding != Binding::Forwarded)
         finding.more.emplace_back(Msg::RebuildConsumer);
     } else if (!import->name.empty() && use.binding != Binding::Forwarded) {
-      if (const ImageFile *other = findNeighbour(
+      if (const ImageFile *other = standIns.findNeighbour(
               image, use, [&](const ImageFile &one) { return one.exportFor(*import); }))
         finding.more = {{Msg::NameHasMoved, other->path}};
     }
@@ -254,13 +239,15 @@ private:
     Finding finding{FindingId::MachineMismatch,
                     {Msg::DllIsForOtherMachine, all.front().verb(), use.name, other.path,
                      machineName(other.machine()), machine}};
-    std::vector<const ImageFile *> copies = otherCopies(image, use);
+    std::vector<const ImageFile *> copies = standIns.copiesOf(image, use);
     if (use.location.canLoad()) {
       finding.severity = Severity::Warning;
       finding.more = {{Msg::LoaderPassesOver, other.path}};
     } else if (other.isProgram()) {
       finding.more = {
           {Msg::PlugInIsForOtherMachine, machineName(other.machine()), use.name, machine}};
+    } else if (standIns.isImported(other)) {
+      finding.more = {{Msg::BothMachinesNeedIt, machineName(other.machine()), machine}};
     } else if (!copies.empty() && servesAll(*copies.front(), use)) {
       finding.more = {{Msg::CopyIsForThisMachine, copies.front()->path, machine, other.path}};
     }
@@ -299,46 +286,48 @@ private:
   Finding unloadableFile(const Occurrences &all) {
     const ImageFile &file = *all.front().use.location.file;
     Finding finding = damagedImage(file);
-    if (file.isDamaged && llvm::is_contained(graph.given, &file))
+    if (llvm::is_contained(graph.given, &file))
       finding.severity = Severity::Error;
     reportedAsDamaged.insert(&file);
     return finding;
   }
 
-  void noteAssumptions() {
-    bool usesWindows = false;
-    std::set<std::string> besidePlugIns;
-    std::set<std::string> hostsAbove;
-    for (const LoadedImage *image : graph.images) {
-      for (const DllUse &use : image->uses) {
-        const DllLocation &found = use.location;
-        usesWindows |= !found.file && found.origin.source == DllSource::Windows;
-        if (found.scope != &image->scope && use.target && found.scope->programs.empty() &&
-            found.file->isProgram())
-          hostsAbove.insert(found.file->path);
-        if (image->scope.isHostCertain && found.file && use.binding == Binding::AtLoad &&
-            parentOf(found.file->path) == image->scope.folder)
-          besidePlugIns.insert(found.file->path);
-      }
-    }
-    for (const std::string &host : hostsAbove)
-      diagnostics.note(Msg::HostWasFoundAbove, host);
-    if (!besidePlugIns.empty())
-      diagnostics.note(Msg::PlugInsNeedOwnFolder,
-                       std::vector(besidePlugIns.begin(), besidePlugIns.end()));
-    if (usesWindows)
-      diagnostics.note(Msg::WindowsNamesNotChecked);
-  }
-
-  LoadGraph &graph;
+  const LoadGraph &graph;
+  StandIns standIns;
   Diagnostics &diagnostics;
   std::vector<std::pair<Wording, Occurrences>> faults;
   llvm::StringMap<llvm::SmallVector<size_t, 1>> bySubject;
   llvm::DenseSet<const ImageFile *> reportedAsDamaged;
-  llvm::StringMap<std::vector<const ImageFile *>> givenByName;
-  llvm::DenseMap<const LoadedImage *, const ImageFile *> betterCopies;
   std::map<const ImageFile *, ExportTwins> twins;
 };
+
+// What the answer rests on, and the files do not show.
+void noteAssumptions(const LoadGraph &graph, Diagnostics &diagnostics) {
+  bool usesWindows = false;
+  std::set<std::string> besidePlugIns;
+  std::set<std::string> besideOtherPrograms;
+  for (const LoadedImage *image : graph.images) {
+    const SearchScope &scope = image->scope;
+    for (const DllUse &use : image->uses) {
+      const DllLocation &found = use.location;
+      usesWindows |= !found.file && found.origin.source == DllSource::Windows;
+      if (!use.target || found.isOnPath)
+        continue;
+      if (found.scope == &scope && !scope.hosts.empty() && use.binding == Binding::AtLoad)
+        besidePlugIns.insert(found.file->path);
+      bool isGivenHost =
+          llvm::is_contained(scope.hosts, found.scope) && !found.scope->programs.empty();
+      if (found.scope != &scope && !isGivenHost)
+        besideOtherPrograms.insert(found.file->path);
+    }
+  }
+  for (auto [id, files] : {std::pair(Msg::PlugInsNeedOtherFolder, &besideOtherPrograms),
+                           std::pair(Msg::PlugInsNeedOwnFolder, &besidePlugIns)})
+    if (!files->empty())
+      diagnostics.note(id, std::vector(files->begin(), files->end()));
+  if (usesWindows)
+    diagnostics.note(Msg::WindowsNamesNotChecked);
+}
 
 } // namespace
 
@@ -358,8 +347,9 @@ Finding missingImport(const ImportRef &import, StringRef dll, Machine machine) {
           .exportName = import.text()};
 }
 
-void reportLoadFaults(LoadGraph &graph, Diagnostics &diagnostics) {
-  FaultReporter(graph, diagnostics).run();
+void reportLoadFaults(LoadGraph &graph, StringRef baseline, Diagnostics &diagnostics) {
+  FaultReporter(graph, baseline, diagnostics).run();
+  noteAssumptions(graph, diagnostics);
 }
 
 } // namespace defsmith

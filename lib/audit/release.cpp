@@ -2,10 +2,9 @@
 
 #include "audit/checks.h"
 #include "audit/load_faults.h"
+#include "audit/pairing.h"
 #include "binary/import_library.h"
 #include "support/path.h"
-
-#include <llvm/Support/Path.h>
 
 namespace defsmith {
 namespace {
@@ -18,116 +17,131 @@ std::string moduleOf(const ExportTable &table) {
       fileNameOf(table.module.empty() ? withExtension(table.path, "dll") : table.module));
 }
 
-struct Baseline {
-  std::vector<ExportFile> files;
-  ImageFiles opened;
-  /// Those of `opened` that cannot be read.
-  std::vector<const ImageFile *> damaged;
+struct OldFile {
+  ExportFile file;
+  /// Set in place of `file` for a DLL that cannot be read.
+  const ImageFile *unreadable = nullptr;
+  /// The position of its counterpart in the release.
+  std::optional<size_t> successor;
 };
 
-// For a baseline that is kept in a repository, without its DLLs. An import library says more than
-// the list of the same DLL.
-Error readDescriptions(ArrayRef<std::string> paths, Baseline &baseline) {
-  std::vector<InputPath> libraries;
-  for (const std::string &path : paths)
-    if (StringRef(path).ends_with_insensitive(".lib") || StringRef(path).ends_with(".a"))
-      libraries.push_back({path});
-  TRY_SET(std::vector<InputFile> opened, openInputFiles(libraries));
-  llvm::StringSet<> described;
-  for (const InputFile &file : opened) {
-    if (file.contents != Contents::ImportLibrary)
-      continue;
-    TRY_SET(baseline.files.emplace_back().table, readImportLibrary(*file.archive, file.path));
-    described.insert(moduleKey(moduleOf(baseline.files.back().table)));
-  }
-  for (const std::string &path : paths) {
-    if (!StringRef(path).ends_with_insensitive(".def"))
-      continue;
-    TRY_SET(ExportFile list, readExportFile(path));
-    if (!described.contains(moduleKey(moduleOf(list.table))))
-      baseline.files.push_back(std::move(list));
-  }
-  return Error::success();
-}
+// A baseline, with each of its files paired with one of the release's.
+class Baseline {
+public:
+  Baseline(StringRef path, ArrayRef<ReleasedFile> release) : path(path), release(release) {}
 
-Expected<Baseline> readBaseline(StringRef path) {
-  Baseline baseline;
-  if (!isFolder(path)) {
-    TRY_SET(baseline.files.emplace_back(), readExportFile(path));
-    return baseline;
+  Error read() {
+    if (!isFolder(path)) {
+      TRY_SET(files.emplace_back().file, readExportFile(path));
+      pair();
+      return Error::success();
+    }
+    TRY_SET(std::vector<std::string> paths, filesBelow(path));
+    for (const ImageFile *image : images.openAll(paths)) {
+      if (image->image && !image->image->exports.empty())
+        files.push_back({{image->exportTable()}});
+      else if (!image->image && (image->isDamaged || image->isNamedAsImage()))
+        files.push_back({{{.path = image->path, .source = ExportSource::Image}}, image});
+    }
+    pair();
+    size_t dlls = files.size();
+    if (llvm::count_if(files, [](const OldFile &old) { return old.successor; }) <
+        std::ssize(release))
+      TRY(addDescriptions(paths));
+    pair();
+    // Beside DLLs, an import library that matches nothing is most likely another product's.
+    if (dlls > 0)
+      llvm::erase_if(files, [](const OldFile &old) {
+        return old.file.table.source != ExportSource::Image && !old.successor;
+      });
+    return files.empty() ? fail(Msg::BaselineIsEmpty, path) : Error::success();
   }
-  TRY_SET(std::vector<std::string> paths, filesBelow(path));
-  for (const ImageFile *file : baseline.opened.openAll(paths)) {
-    if (file->image && !file->image->exports.empty())
-      baseline.files.push_back({file->exportTable()});
-    else if (file->isDamaged)
-      baseline.damaged.push_back(file);
+
+  std::vector<OldFile> files;
+
+private:
+  // A baseline in a repository may lack its DLLs. An import library says more than a list does.
+  Error addDescriptions(ArrayRef<std::string> paths) {
+    std::vector<InputPath> libraries;
+    for (const std::string &one : paths)
+      if (StringRef(one).ends_with_insensitive(".lib") || StringRef(one).ends_with(".a"))
+        libraries.push_back({one});
+    TRY_SET(std::vector<InputFile> opened, openInputFiles(libraries));
+    std::vector<ExportFile> found;
+    for (const InputFile &file : opened) {
+      if (file.contents == Contents::ImportLibrary) {
+        TRY_SET(found.emplace_back().table, readImportLibrary(*file.archive, file.path));
+      }
+    }
+    for (const std::string &one : paths) {
+      if (StringRef(one).ends_with_insensitive(".def")) {
+        TRY_SET(found.emplace_back(), readExportFile(one));
+      }
+    }
+    llvm::StringMap<ExportSource> bestSource;
+    for (const OldFile &old : files)
+      bestSource[moduleKey(moduleOf(old.file.table))] = ExportSource::Image;
+    for (ExportFile &file : found)
+      if (bestSource.try_emplace(moduleKey(moduleOf(file.table)), file.table.source)
+              .first->second == file.table.source)
+        files.push_back({std::move(file)});
+    return Error::success();
   }
-  if (baseline.files.empty())
-    TRY(readDescriptions(paths, baseline));
-  if (baseline.files.empty() && baseline.damaged.empty())
-    return fail(Msg::BaselineIsEmpty, path);
-  return baseline;
-}
 
-// A release may have x64/Debug/kit.dll beside x64/Release/kit.dll, so among files of one name and
-// machine, the one whose folders end alike is the counterpart.
-size_t sharedEnding(StringRef first, StringRef second) {
-  namespace paths = llvm::sys::path;
-  auto parted = std::mismatch(std::next(paths::rbegin(first)), paths::rend(first),
-                              std::next(paths::rbegin(second)), paths::rend(second),
-                              [](StringRef a, StringRef b) { return a.equals_insensitive(b); });
-  return std::distance(paths::rbegin(first), parted.first);
-}
+  void pair() {
+    std::string root = isFolder(path) ? path : parentOf(path);
+    std::vector<ReleasedFile> described;
+    for (const OldFile &old : files) {
+      const ExportTable &table = old.file.table;
+      described.push_back({joinPath(parentOf(relativePath(root, table.path)), moduleOf(table)),
+                           table.machine, table.module});
+    }
+    for (auto [old, successor] : llvm::zip(files, pairFiles(described, release)))
+      old.successor = successor;
+  }
 
-// Higher for a likelier pair of files of one name; zero if they cannot be one.
-std::pair<size_t, ptrdiff_t> likenessOf(const ExportTable &old, StringRef path, Machine machine) {
-  if (!canLinkTogether(old.machine, machine))
-    return {};
-  auto depthOf = [](StringRef file) {
-    return std::distance(llvm::sys::path::begin(file), llvm::sys::path::end(file));
-  };
-  return {sharedEnding(old.path, path), -depthOf(old.path) - depthOf(path)};
-}
-
-const ImageFile *successorOf(const ExportTable &old, ArrayRef<const ImageFile *> sameName) {
-  auto likeness = [&](const ImageFile *file) {
-    return likenessOf(old, file->path, file->image ? file->machine() : Machine::Unknown);
-  };
-  const auto *best = std::ranges::max_element(sameName, {}, likeness);
-  return best != sameName.end() && likeness(*best).first > 0 ? *best : nullptr;
-}
+  std::string path;
+  ArrayRef<ReleasedFile> release;
+  ImageFiles images;
+};
 
 } // namespace
 
-Expected<ReleaseChanges> compareRelease(ArrayRef<const ImageFile *> release, bool isWhole,
-                                        StringRef baseline, Diagnostics &diagnostics) {
-  TRY_SET(Baseline old, readBaseline(baseline));
-  for (const ImageFile *file : old.damaged)
-    diagnostics.add(damagedImage(*file));
-  llvm::StringMap<std::vector<const ImageFile *>> byName;
-  for (const ImageFile *file : release)
-    byName[moduleKey(fileNameOf(file->path))].push_back(file);
+Expected<ReleaseChanges> compareRelease(ArrayRef<const ImageFile *> release,
+                                        ArrayRef<std::string> folders, StringRef baseline,
+                                        Diagnostics &diagnostics) {
+  std::vector<ReleasedFile> described;
+  for (const ImageFile *file : release) {
+    // Of several folders, each one's own name tells its files from the others'.
+    bool isInTheFolder = folders.size() == 1 && isWithin(folders.front(), file->path);
+    described.push_back({isInTheFolder ? relativePath(folders.front(), file->path) : file->path,
+                         file->image ? file->machine() : Machine::Unknown});
+  }
+  Baseline old(baseline, described);
+  TRY(old.read());
+  if (folders.empty() && llvm::none_of(old.files, [](auto &one) { return one.successor; }))
+    return fail(Msg::BaselineLacksDll, baseline, "any of the files given");
 
   ReleaseChanges changes;
   BaselineDoubts doubts;
   llvm::DenseSet<const ImageFile *> successors;
-  for (ExportFile &file : old.files) {
-    const ExportTable &table = file.table;
-    std::string module = moduleOf(table);
-    const ImageFile *now = successorOf(table, byName[moduleKey(module)]);
+  for (auto &[file, unreadable, successor] : old.files) {
+    const ImageFile *now = successor ? release[*successor] : nullptr;
     successors.insert(now);
-    if (now && now->image)
+    std::string module = moduleOf(file.table);
+    if (!now && folders.empty())
+      continue;
+    if (unreadable)
+      diagnostics.add(damagedImage(*unreadable));
+    else if (!now)
+      diagnostics.add({.id = FindingId::RemovedExport,
+                       .message = {Msg::DllIsGone, module, file.table.exports.size()},
+                       .file = file.table.path,
+                       .module = module});
+    else if (now->image)
       changes.compared.push_back(
           compareWithBaseline(now->exportTable(), std::move(file), doubts, diagnostics));
-    else if (!now && isWhole)
-      diagnostics.add({.id = FindingId::RemovedExport,
-                       .message = {Msg::DllIsGone, module, table.exports.size()},
-                       .file = table.path,
-                       .module = module});
   }
-  if (!isWhole && changes.compared.empty() && old.damaged.empty())
-    return fail(Msg::BaselineLacksDll, baseline, "any of the files given");
   for (const ImageFile *file : release)
     if (file->image && !file->image->exports.empty() && !successors.contains(file))
       changes.newDlls.push_back(file->path);
@@ -136,19 +150,17 @@ Expected<ReleaseChanges> compareRelease(ArrayRef<const ImageFile *> release, boo
 }
 
 Expected<ExportFile> readBaselineOf(const ExportTable &dll, StringRef baseline) {
-  TRY_SET(Baseline old, readBaseline(baseline));
   if (!isFolder(baseline))
-    return std::move(old.files.front());
-  std::string name = fileNameOf(dll.path);
-  for (const ImageFile *file : old.damaged)
-    if (isSameModule(fileNameOf(file->path), name))
-      return fail("{}: {}", file->path, file->fault);
-  llvm::erase_if(old.files, [&](auto &file) { return !isSameModule(moduleOf(file.table), name); });
-  if (old.files.empty())
-    return fail(Msg::BaselineLacksDll, baseline, name);
-  return std::move(*std::ranges::max_element(old.files, {}, [&](const ExportFile &file) {
-    return likenessOf(file.table, dll.path, dll.machine);
-  }));
+    return readExportFile(baseline);
+  ReleasedFile described{dll.path, dll.machine};
+  Baseline old(baseline, described);
+  TRY(old.read());
+  auto match = llvm::find_if(old.files, [](const OldFile &one) { return one.successor; });
+  if (match == old.files.end())
+    return fail(Msg::BaselineLacksDll, baseline, fileNameOf(dll.path));
+  if (match->unreadable)
+    return fail("{}: {}", match->unreadable->path, match->unreadable->fault);
+  return std::move(match->file);
 }
 
 } // namespace defsmith

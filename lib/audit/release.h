@@ -15,10 +15,11 @@ struct ReleaseChanges {
   std::vector<std::string> newDlls;
 };
 
-/// `baseline` is a folder or one file. If `isWhole`, `release` is all that will ship, so a DLL that
-/// only the baseline has is a finding.
-Expected<ReleaseChanges> compareRelease(ArrayRef<const ImageFile *> release, bool isWhole,
-                                        StringRef baseline, Diagnostics &diagnostics);
+/// `baseline` is a folder or one file. If `release` came from `folders`, it is all that will ship,
+/// so a DLL that only the baseline has is a finding.
+Expected<ReleaseChanges> compareRelease(ArrayRef<const ImageFile *> release,
+                                        ArrayRef<std::string> folders, StringRef baseline,
+                                        Diagnostics &diagnostics);
 
 /// Reads `baseline`, or if that is a folder, the file in it that stands for `dll`.
 Expected<ExportFile> readBaselineOf(const ExportTable &dll, StringRef baseline);

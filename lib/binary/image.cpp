@@ -76,6 +76,15 @@ public:
     return std::move(tables);
   }
 
+  // The signature follows the last section, and its "address" is an offset in the file.
+  Error checkSignature() const {
+    if (const object::data_directory *signature = directory(coff::CERTIFICATE_TABLE))
+      return readArray<char>(file, signature->RelativeVirtualAddress, signature->Size,
+                             "the signature")
+          .takeError();
+    return Error::success();
+  }
+
   void readResources(Image &image) const {
     const object::data_directory *range = directory(coff::RESOURCE_TABLE);
     if (!range)
@@ -130,11 +139,6 @@ private:
     }
     llvm::stable_sort(sections,
                       [](auto *a, auto *b) { return a->VirtualAddress < b->VirtualAddress; });
-    // The signature follows the last section, and its "address" is an offset in the file.
-    if (const object::data_directory *signature = directory(coff::CERTIFICATE_TABLE))
-      return readArray<char>(file, signature->RelativeVirtualAddress, signature->Size,
-                             "the signature")
-          .takeError();
     return Error::success();
   }
 
@@ -332,6 +336,7 @@ Expected<Image> readImage(StringRef bytes, StringRef path) {
   TRY_SET(Headers headers, readHeaders(bytes));
   ImageReader reader(bytes, headers);
   TRY_SET(ImageTables tables, reader.readTables());
+  TRY(reader.checkSignature());
   Image image{.table = exportTableOf(tables, path),
               .isDll = tables.isDll,
               .hasEntryPoint = headers.entryPoint != 0};

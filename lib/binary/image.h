@@ -69,7 +69,8 @@ struct Image {
 /// Errors do not name the file.
 Expected<ImageTables> readImageTables(StringRef bytes);
 
-/// It fails on the same files. The result keeps no reference to `bytes`.
+/// It also fails if the signature is cut off, which the loader does not mind. The result keeps no
+/// reference to `bytes`.
 Expected<Image> readImage(StringRef bytes, StringRef path);
 
 ExportTable exportTableOf(const ImageTables &tables, StringRef path);

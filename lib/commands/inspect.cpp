@@ -69,7 +69,7 @@ Expected<std::vector<ExportFile>> exports(const ExportsRequest &request) {
 Expected<ImportsResult> imports(const ImportsRequest &request) {
   TRY_SET(std::vector<std::string> paths, expandFileValues(request.files));
   for (const std::string &path : paths)
-    TRY(readImageFile(path).takeError());
+    TRY(checkIsImage(path));
   ImportsResult result;
   TRY_SET(result.loading, auditLoading(paths, request.searchPath, "", result.diagnostics));
   return result;

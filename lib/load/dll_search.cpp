@@ -18,14 +18,18 @@ size_t sharedFolderCount(StringRef first, StringRef second) {
   return std::distance(paths::begin(first), parted.first);
 }
 
-// The manifest is in the program's resources, or in a file beside it.
-bool manifestNames(const ImageFile &program, StringRef assembly) {
-  return llvm::any_of(std::array{program.path, program.path + ".manifest"}, [&](StringRef path) {
-    std::optional<FileBytes> bytes = llvm::expectedToOptional(mapFile(path));
-    return bytes && llvm::any_of(StringRef("\"'"), [&](char quote) {
-             return (*bytes)->getBuffer().contains(fmt::format("name={0}{1}{0}", quote, assembly));
-           });
-  });
+// Whether the manifest in a file has an element of this name. A program has its own as text among
+// its resources.
+bool manifestNames(StringRef path, StringRef name) {
+  std::optional<FileBytes> bytes = llvm::expectedToOptional(mapFile(path));
+  constexpr llvm::StringLiteral attribute = "name=";
+  for (StringRef rest = bytes ? (*bytes)->getBuffer() : ""; !rest.empty();) {
+    rest = rest.split(attribute).second;
+    if (StringRef value = rest.substr(1);
+        rest.size() > 1 && value.consume_front_insensitive(name) && value.starts_with(rest.front()))
+      return true;
+  }
+  return false;
 }
 
 } // namespace
@@ -37,65 +41,69 @@ DllSearch::DllSearch(ImageFiles &files, ArrayRef<std::string> searchPath) : file
 }
 
 SearchScope &DllSearch::scopeFor(StringRef folder, Machine machine,
-                                 std::vector<SearchScope *> hosts, bool isHostCertain) {
-  SearchScope *&scope = byKey[{pathKey(folder), machine, hosts, isHostCertain}];
+                                 std::vector<SearchScope *> hosts, bool isHostNamed) {
+  SearchScope *&scope = byKey[{pathKey(folder), machine, hosts, isHostNamed}];
   if (!scope)
     scope = &scopes.emplace_back(SearchScope{.folder = folder.str(),
                                              .machine = machine,
                                              .hosts = std::move(hosts),
-                                             .isHostCertain = isHostCertain});
+                                             .isHostNamed = isHostNamed});
   return *scope;
 }
 
 SearchScope &DllSearch::scopeOfProgram(const ImageFile &program) {
   SearchScope &scope = scopeFor(parentOf(program.path), program.machine());
   if (scope.programs.empty())
-    programScopes.push_back(&scope);
-  if (!llvm::is_contained(scope.programs, &program))
-    scope.programs.push_back(&program);
+    programScopes[pathKey(scope.folder)].push_back(&scope);
+  scope.programs.push_back(&program);
   return scope;
 }
 
-// With a name, only a program of that name counts, and one of another machine is the last resort.
-// Without, only one for the DLL's machine counts.
-std::vector<SearchScope *> DllSearch::nearestPrograms(const ImageFile &dll, StringRef name) {
-  auto isCalledSo = [&](const ImageFile *program) {
-    return name.equals_insensitive(fileNameOf(program->path));
-  };
-  std::string folder = pathKey(parentOf(dll.path));
-  std::vector<SearchScope *> nearest;
-  std::tuple<bool, size_t, bool> best;
-  for (SearchScope *scope : programScopes) {
-    bool fits = canLinkTogether(scope->machine, dll.machine());
-    if (name.empty() ? !fits : llvm::none_of(scope->programs, isCalledSo))
-      continue;
-    // A folder above the DLL is nearer than one that branches off there.
-    std::tuple closeness(fits, sharedFolderCount(folder, pathKey(scope->folder)),
-                         isWithin(scope->folder, folder));
-    if (closeness > best)
-      nearest.clear();
-    if (closeness >= best)
-      nearest.push_back(scope);
-    best = std::max(best, closeness);
-  }
-  return nearest;
+// Those in the folder itself come first.
+std::vector<SearchScope *> DllSearch::programsAbove(StringRef folder) const {
+  std::vector<SearchScope *> above;
+  for (std::string key = pathKey(folder); !key.empty(); key = parentOf(key))
+    if (auto here = programScopes.find(key); here != programScopes.end())
+      llvm::append_range(above, here->second);
+  return above;
 }
 
-SearchScope *DllSearch::namedHostOf(const ImageFile &dll) {
-  auto named = llvm::find_if(dll.image->imports, [](const ImportRef &import) {
-    return import.module.ends_with_insensitive(".exe");
-  });
-  if (named == dll.image->imports.end())
+SearchScope *DllSearch::nearestProgramsWith(StringRef name, StringRef folder, Machine machine) {
+  if (programScopesWith.empty())
+    for (const auto &[key, here] : programScopes)
+      for (SearchScope *scope : here)
+        for (StringRef file : files.namesIn(scope->folder))
+          programScopesWith[{scope->machine, file.str()}][key] = scope;
+  const auto &having = programScopesWith[{machine, name.lower()}];
+  if (having.empty())
     return nullptr;
-  std::vector<SearchScope *> given = nearestPrograms(dll, named->module);
-  if (!programScopes.empty() || originOfDll(moduleKey(named->module)).isWindows() ||
-      files.findIn(parentOf(dll.path), named->module))
-    return given.empty() ? nullptr : given.front();
-  std::string folder = pathKey(parentOf(dll.path));
-  for (int up = 0; up < mostFoldersUp && !parentOf(folder).empty(); ++up) {
-    folder = parentOf(folder);
-    const ImageFile *program =
-        files.findIn(isSameFile(folder, ".") ? "" : shortPath(folder), named->module);
+  // The path that shares the most folders with another sorts next to it.
+  std::string key = pathKey(folder);
+  auto after = having.lower_bound(key);
+  if (after == having.begin())
+    return after->second;
+  auto before = std::prev(after);
+  bool isAfterNearer = after != having.end() &&
+                       sharedFolderCount(key, after->first) > sharedFolderCount(key, before->first);
+  return (isAfterNearer ? after : before)->second;
+}
+
+// A program of another machine is the last resort, which shows a plug-in that was built wrongly.
+SearchScope *DllSearch::findHost(const ImageFile &dll, StringRef name) {
+  std::string folder = parentOf(dll.path);
+  std::vector<SearchScope *> above = programsAbove(folder);
+  llvm::erase_if(above, [&](SearchScope *scope) { return !files.findIn(scope->folder, name); });
+  for (SearchScope *scope : above)
+    if (scope->machine == dll.machine())
+      return scope;
+  if (SearchScope *other = nearestProgramsWith(name, folder, dll.machine()))
+    return other;
+  if (!programScopes.empty())
+    return above.empty() ? nullptr : above.front();
+
+  folder = pathKey(folder);
+  for (int up = 0; up <= mostFoldersUp && !folder.empty(); ++up, folder = parentOf(folder)) {
+    const ImageFile *program = files.findIn(isSameFile(folder, ".") ? "" : shortPath(folder), name);
     if (program && program->isProgram())
       return &scopeFor(parentOf(program->path), program->machine());
   }
@@ -104,16 +112,19 @@ SearchScope *DllSearch::namedHostOf(const ImageFile &dll) {
 
 SearchScope &DllSearch::scopeOfPlugIn(const ImageFile &dll) {
   std::string folder = parentOf(dll.path);
+  auto fromProgram = llvm::find_if(dll.image->imports, [](const ImportRef &import) {
+    return import.module.ends_with_insensitive(".exe") &&
+           !originOfDll(moduleKey(import.module)).isWindows();
+  });
+  SearchScope *named =
+      fromProgram == dll.image->imports.end() ? nullptr : findHost(dll, fromProgram->module);
+  std::vector<SearchScope *> hosts = named ? std::vector{named} : programsAbove(folder);
+  if (!named)
+    llvm::erase_if(hosts, [&](SearchScope *host) { return host->machine != dll.machine(); });
   SearchScope &plain = scopeFor(folder, dll.machine());
-  SearchScope *named = namedHostOf(dll);
-  if (!named && !plain.programs.empty())
-    return plain;
-  std::vector<SearchScope *> hosts = named ? std::vector{named} : nearestPrograms(dll);
-  if (hosts.empty() || hosts.front() == &plain)
-    return plain;
-  bool isCertain =
-      hosts.front()->machine == dll.machine() && (named || isWithin(hosts.front()->folder, folder));
-  return scopeFor(folder, dll.machine(), std::move(hosts), isCertain);
+  return hosts.empty() || hosts == std::vector{&plain}
+             ? plain
+             : scopeFor(folder, dll.machine(), std::move(hosts), named != nullptr);
 }
 
 const ImageFile *DllSearch::findIn(const Place &place, StringRef name) {
@@ -123,17 +134,24 @@ const ImageFile *DllSearch::findIn(const Place &place, StringRef name) {
 }
 
 // A private assembly is a folder beside the program, which has a manifest of the folder's own name.
-const ImageFile *DllSearch::findInAssembly(const SearchScope &scope, StringRef name) {
+const ImageFile *DllSearch::findInAssembly(SearchScope &scope, StringRef name) {
+  auto manifestOf = [&](StringRef folder) {
+    return files.findIn(folder, fileNameOf(folder) + ".manifest");
+  };
+  auto isNamedByAProgram = [&](StringRef folder) {
+    return manifestOf(folder) && llvm::any_of(scope.programs, [&](const ImageFile *program) {
+             return manifestNames(program->path, fileNameOf(folder)) ||
+                    manifestNames(program->path + ".manifest", fileNameOf(folder));
+           });
+  };
   if (scope.programs.empty())
     return nullptr;
-  for (const std::string &folder : files.foldersIn(scope.folder)) {
-    std::string assembly = fileNameOf(folder);
-    const ImageFile *file =
-        files.findIn(folder, assembly + ".manifest") ? files.findIn(folder, name) : nullptr;
-    if (file && llvm::any_of(scope.programs,
-                             [&](const ImageFile *one) { return manifestNames(*one, assembly); }))
-      return file;
-  }
+  if (!scope.assemblies)
+    llvm::copy_if(files.foldersIn(scope.folder), std::back_inserter(scope.assemblies.emplace()),
+                  isNamedByAProgram);
+  for (const std::string &folder : *scope.assemblies)
+    if (manifestNames(manifestOf(folder)->path, name))
+      return files.findIn(folder, name);
   return nullptr;
 }
 
@@ -147,8 +165,9 @@ DllLocation DllSearch::search(SearchScope &scope, StringRef module) {
   DllLocation location{originOfDll(key)};
   if (location.origin.source == DllSource::ApiSet || (hasFolder && location.origin.isWindows()))
     return location;
-  if (scope.isHostCertain && scope.hosts.front()->loadedAtStart.contains(key))
-    return locate(*scope.hosts.front(), module);
+  if (SearchScope *host = scope.onlyHost();
+      host && host->machine == scope.machine && host->loadedAtStart.contains(key))
+    return locate(*host, module);
 
   auto endsAt = [&](const ImageFile *file, SearchScope &owner) {
     if (file && file->image && !canLinkTogether(file->machine(), scope.machine)) {
@@ -159,14 +178,27 @@ DllLocation DllSearch::search(SearchScope &scope, StringRef module) {
     }
     return location.file != nullptr;
   };
+  // A plug-in that lies beside programs shares their DLLs.
+  std::vector<SearchScope *> owners = scope.hosts;
+  if (owners.empty() || owners.front()->folder != scope.folder ||
+      owners.front()->machine != scope.machine)
+    owners.insert(owners.begin(), &scope);
   if (!isPinnedByWindows(key))
-    for (SearchScope *owner : llvm::concat<SearchScope *const>(std::array{&scope}, scope.hosts))
+    for (SearchScope *owner : owners)
       if (endsAt(findInAssembly(*owner, name), *owner) ||
           endsAt(files.findIn(owner->folder, name), *owner))
         return location;
-  for (const Place &place : searchPath)
-    if (endsAt(findIn(place, name), scope))
-      break;
+  for (const Place &place : searchPath) {
+    if (endsAt(findIn(place, name), scope)) {
+      location.isOnPath = true;
+      location.isInSystemFolder =
+          location.origin.isWindows() && files.findIn(place.folder, "ntdll.dll");
+      return location;
+    }
+  }
+  if (scope.programs.empty() && !scope.isHostNamed && !location.origin.isWindows())
+    if (SearchScope *other = nearestProgramsWith(name, scope.folder, scope.machine))
+      endsAt(files.findIn(other->folder, name), *other);
   return location;
 }
 

@@ -1,8 +1,12 @@
 // Where the Windows loader finds a DLL of some name.
 //
 // For a program it looks in the program's folder, then in the search path, and then among the DLLs
-// of Windows. A DLL that no program imports is a plug-in: something loads it at run time. Its own
-// folder comes first, and then that of the programs nearest to it.
+// of Windows.
+//
+// A DLL that no program imports is a plug-in: something loads it at run time. Its own folder comes
+// first, and then that of its program. Unless it imports from that program, the files do not show
+// which one that is. So those in the folders above it count, and last the nearest other that has
+// the DLL beside it, as bin/app.exe may for plugins/tool.dll.
 
 #pragma once
 
@@ -24,6 +28,11 @@ struct DllLocation {
   /// The first file of the name that was passed over, since it is for another machine.
   const ImageFile *ofOtherMachine = nullptr;
 
+  /// The file is in the search path, and not beside a program or a plug-in.
+  bool isOnPath = false;
+  /// It is one of Windows' own, in a copy of the system's folder.
+  bool isInSystemFolder = false;
+
   /// Nothing here has it, but the machine that runs the program will.
   bool isInstalled() const {
     return !file && (origin.isWindows() || origin.source == DllSource::Redistributable);
@@ -36,14 +45,18 @@ struct SearchScope {
   std::string folder;
   Machine machine = Machine::Unknown;
   std::vector<const ImageFile *> programs;
-  /// For plug-ins, the scopes of the programs that may load them.
+  /// For plug-ins, the scopes of the programs that may load them, the nearest first.
   std::vector<SearchScope *> hosts;
-  /// The plug-ins import from their host, or lie below its folder. So a DLL that the host has
-  /// loaded already is the one that they get, whatever lies beside them.
-  bool isHostCertain = false;
+  /// The plug-ins import from their one host, so no other program can load them.
+  bool isHostNamed = false;
   /// The DLLs that the programs load as they start, by moduleKey.
   llvm::StringSet<> loadedAtStart;
   llvm::StringMap<DllLocation> locations;
+  /// The folders of the private assemblies that the programs' manifests name, once looked for.
+  std::optional<std::vector<std::string>> assemblies;
+
+  /// Null if several programs' folders come into question, or none.
+  SearchScope *onlyHost() const { return hosts.size() == 1 ? hosts.front() : nullptr; }
 };
 
 class DllSearch {
@@ -72,17 +85,22 @@ private:
   };
 
   SearchScope &scopeFor(StringRef folder, Machine machine, std::vector<SearchScope *> hosts = {},
-                        bool isHostCertain = false);
-  std::vector<SearchScope *> nearestPrograms(const ImageFile &dll, StringRef name = {});
-  SearchScope *namedHostOf(const ImageFile &dll);
+                        bool isHostNamed = false);
+  std::vector<SearchScope *> programsAbove(StringRef folder) const;
+  SearchScope *nearestProgramsWith(StringRef name, StringRef folder, Machine machine);
+  SearchScope *findHost(const ImageFile &dll, StringRef name);
   DllLocation search(SearchScope &scope, StringRef module);
   const ImageFile *findIn(const Place &place, StringRef name);
-  const ImageFile *findInAssembly(const SearchScope &scope, StringRef name);
+  const ImageFile *findInAssembly(SearchScope &scope, StringRef name);
 
   ImageFiles &files;
   std::vector<Place> searchPath;
   std::deque<SearchScope> scopes;
-  std::vector<SearchScope *> programScopes;
+  /// By the pathKey of their folder.
+  std::map<std::string, std::vector<SearchScope *>> programScopes;
+  /// The same, for each machine and each name of a file beside the programs. Filled when first
+  /// asked.
+  std::map<std::pair<Machine, std::string>, std::map<std::string, SearchScope *>> programScopesWith;
   std::map<std::tuple<std::string, Machine, std::vector<SearchScope *>, bool>, SearchScope *> byKey;
 };
 

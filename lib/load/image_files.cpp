@@ -11,14 +11,13 @@ namespace defsmith {
 
 void ImageFile::read() {
   // To open a pipe would wait for its writer.
-  if (!llvm::sys::fs::is_regular_file(path)) {
+  if (bool isPipe = false; !llvm::sys::fs::is_other(path, isPipe) && isPipe) {
     fault = "is not a plain file";
     return;
   }
   if (Error error = mapFile(path).moveInto(bytes)) {
     fault = llvm::toString(std::move(error)).substr(path.size() + 2);
-    isDamaged = StringRef(path).ends_with_insensitive(".dll") ||
-                StringRef(path).ends_with_insensitive(".exe");
+    isDamaged = isNamedAsImage();
   } else if (FileKind kind = identifyFile(bytes->getBuffer()); kind != FileKind::Image) {
     fault = describeFile(kind);
   } else if (Error damage = readImageTables(bytes->getBuffer()).moveInto(image)) {
@@ -89,6 +88,11 @@ const ImageFile *ImageFiles::findIn(StringRef folder, StringRef name) {
   if (found == listing.names.end())
     return nullptr;
   return &open(joinPath(folder, llvm::is_contained(found->second, name) ? name : found->second[0]));
+}
+
+std::vector<StringRef> ImageFiles::namesIn(StringRef folder) {
+  auto names = listingOf(folder).names.keys();
+  return {names.begin(), names.end()};
 }
 
 ArrayRef<std::string> ImageFiles::foldersIn(StringRef folder) {

@@ -20,6 +20,10 @@ public:
 
   Machine machine() const { return image->machine; }
   ExportTable exportTable() const { return exportTableOf(*image, path); }
+  bool isNamedAsImage() const {
+    return StringRef(path).ends_with_insensitive(".dll") ||
+           StringRef(path).ends_with_insensitive(".exe");
+  }
   bool isProgram() const { return image && !image->isDll; }
 
   std::string path;
@@ -51,6 +55,9 @@ public:
 
   /// The file of this name in a folder, in any letter case; null if there is none.
   const ImageFile *findIn(StringRef folder, StringRef name);
+
+  /// The names in a folder, in lower case.
+  std::vector<StringRef> namesIn(StringRef folder);
 
   /// The paths of the folders directly in `folder`.
   ArrayRef<std::string> foldersIn(StringRef folder);

@@ -104,6 +104,13 @@ DllOrigin originOfDll(StringRef name) {
   return {};
 }
 
+bool mayBeShippedToo(StringRef name) {
+  return llvm::is_contained<StringRef>({"d3dcompiler_47.dll", "dbgcore.dll", "dbgeng.dll",
+                                        "dbghelp.dll", "dbgmodel.dll", "directml.dll",
+                                        "ucrtbase.dll"},
+                                       name);
+}
+
 bool isPinnedByWindows(StringRef name) {
   static const llvm::DenseSet<StringRef> stems = wordsOf(
       "advapi32 clbcatq combase comdlg32 gdi32 gdiplus imagehlp imm32 kernel32 kernelbase msctf "

@@ -32,6 +32,9 @@ struct DllOrigin {
 /// `name` is in lower case, with its extension.
 DllOrigin originOfDll(StringRef name);
 
+/// Whether it is a DLL of Windows that Microsoft lets a product ship a copy of.
+bool mayBeShippedToo(StringRef name);
+
 /// Whether Windows always takes its own copy, even if the program's folder has one: KnownDLLs.
 bool isPinnedByWindows(StringRef name);
 

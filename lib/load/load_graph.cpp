@@ -33,14 +33,13 @@ private:
     for (const LoadedImage *image : graph.images) {
       image->scope.loadedAtStart.insert(moduleKey(fileNameOf(image->file.path)));
       settled.insert(&image->file);
-      // To judge its own imports by its own machine would only blame the sound DLLs around it.
-      for (const DllUse &use : image->uses) {
-        if (use.location.ofOtherMachine && !use.location.canLoad()) {
-          settled.insert(use.location.ofOtherMachine);
-          graph.failing.insert(use.location.ofOtherMachine);
-        }
-      }
     }
+    // To judge a wrong build's own imports by its own machine would only blame the DLLs around it.
+    for (const LoadedImage *image : graph.images)
+      for (const DllUse &use : image->uses)
+        if (const ImageFile *wrong = use.location.ofOtherMachine;
+            wrong && !use.location.canLoad() && settled.insert(wrong).second)
+          graph.failing.insert(wrong);
   }
 
   // Those that nothing imports go first, so that a chain starts at its top.
@@ -87,12 +86,12 @@ private:
     }
   }
 
-  LoadedImage &imageIn(SearchScope &scope, const ImageFile &file, const DllOrigin &origin = {}) {
+  LoadedImage &imageIn(SearchScope &scope, const ImageFile &file, bool isInSystemFolder = false) {
     LoadedImage *&image = byScope[{&scope, &file}];
     if (!image) {
       bool isGiven = given.contains(&file);
       image = &graph.storage.emplace_back(
-          LoadedImage{file, scope, isGiven, /*isTrusted=*/!isGiven && origin.isWindows()});
+          LoadedImage{file, scope, isGiven, /*isTrusted=*/!isGiven && isInSystemFolder});
     }
     return *image;
   }
@@ -125,7 +124,7 @@ private:
                .binding = binding,
                .location = graph.search.locate(image.scope, module)};
     if (const ImageFile *file = use.location.file; file && file->image)
-      use.target = &imageIn(*use.location.scope, *file, use.location.origin);
+      use.target = &imageIn(*use.location.scope, *file, use.location.isInSystemFolder);
     return use;
   }
 
@@ -195,7 +194,7 @@ private:
           pending.push_back(user);
     }
     for (const ImageFile *file : graph.given)
-      if (file->isDamaged)
+      if (!file->image)
         graph.failing.insert(file);
   }
 

@@ -66,8 +66,8 @@ struct LoadedImage {
 
 class LoadGraph {
 public:
-  /// Each of `given` is an image, though perhaps a damaged one. `searchPath` has folders and single
-  /// DLLs.
+  /// Each of `given` is meant to be an image, though it may not be readable. `searchPath` has
+  /// folders and single DLLs.
   LoadGraph(ImageFiles opened, std::vector<const ImageFile *> given,
             ArrayRef<std::string> searchPath);
   LoadGraph(const LoadGraph &) = delete;

@@ -75,6 +75,8 @@ struct Finding {
   /// In an audit: the file name of the DLL that it is about, and the export as that DLL spells it.
   std::string module;
   std::string exportName;
+  /// Further files that have the same fault as `file`.
+  std::vector<std::string> otherFiles;
   /// The images through which the loader comes to the fault, and last the DLL that is at fault.
   std::vector<std::string> chain;
 };

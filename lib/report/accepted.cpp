@@ -10,12 +10,13 @@
 namespace defsmith {
 namespace {
 
-// `#7` is an ordinal, so after the start of a line a comment needs a space on each side of its
-// mark.
+// After the start of a line, a comment's `#` follows a space. With a digit after it, it is an
+// ordinal.
 StringRef withoutComment(StringRef line) {
   line = line.trim();
   for (size_t at = line.find('#'); at != StringRef::npos; at = line.find('#', at + 1))
-    if (at == 0 || (llvm::isSpace(line[at - 1]) && !llvm::isDigit(line.substr(at + 1).str()[0])))
+    if (at == 0 ||
+        (llvm::isSpace(line[at - 1]) && llvm::none_of(line.substr(at + 1, 1), llvm::isDigit)))
       return line.take_front(at).rtrim();
   return line;
 }
@@ -36,28 +37,55 @@ Expected<Acceptance> parseEntry(StringRef line) {
   return entry;
 }
 
-// A finding about one export goes by each spelling of that. Any other goes by its DLL and its file.
-struct Names {
-  Names(const ReportedFinding &finding, Machine machine)
-      : module(StringRef(finding.module).lower()),
-        areFiles(finding.symbol.empty() && finding.exportName.empty()) {
-    if (areFiles)
-      all = {module, StringRef(fileNameOf(finding.file)).lower()};
-    else
-      all = {finding.symbol, finding.exportName, qualifiedName(finding.symbol, machine),
-             demangle(finding.symbol)};
-    llvm::erase(all, "");
+class Acceptor {
+public:
+  Acceptor(ArrayRef<Acceptance> entries, Machine machine)
+      : isUsed(entries.size()), entries(entries), machine(machine) {}
+
+  /// Takes the accepted files out of the finding, and returns whether none is left.
+  bool accepts(ReportedFinding &finding) {
+    if (!finding.symbol.empty() || !finding.exportName.empty())
+      return matches(finding, {finding.symbol, finding.exportName,
+                               qualifiedName(finding.symbol, machine), demangle(finding.symbol)});
+    bool isDllAccepted = matchesFile(finding, finding.module);
+    auto isAccepted = [&](StringRef file) { return matchesFile(finding, fileNameOf(file)); };
+    llvm::erase_if(finding.otherFiles, isAccepted);
+    if (!isAccepted(finding.file))
+      return isDllAccepted;
+    if (finding.otherFiles.empty())
+      return true;
+    finding.file = finding.otherFiles.front();
+    finding.otherFiles.erase(finding.otherFiles.begin());
+    finding.chain = {finding.file, finding.chain.back()};
+    return isDllAccepted;
   }
 
-  bool match(const Acceptance &entry) const {
-    std::string pattern = areFiles ? StringRef(entry.name).lower() : entry.name;
-    return (entry.dll.empty() || matchesWildcard(entry.dll, module)) &&
-           llvm::any_of(all, [&](StringRef name) { return matchesWildcard(pattern, name); });
+  /// For each entry, whether it has matched.
+  std::vector<bool> isUsed;
+
+private:
+  bool matchesFile(const ReportedFinding &finding, StringRef name) {
+    return matches(finding, {name.lower()}, /*ignoresCase=*/true);
   }
 
-  std::string module;
-  bool areFiles;
-  std::vector<std::string> all;
+  bool matches(const ReportedFinding &finding, ArrayRef<std::string> names,
+               bool ignoresCase = false) {
+    bool hasMatched = false;
+    for (auto [position, entry] : llvm::enumerate(entries)) {
+      if (entry.id != finding.id ||
+          (!entry.dll.empty() && !matchesWildcard(entry.dll, StringRef(finding.module).lower())))
+        continue;
+      std::string pattern = ignoresCase ? StringRef(entry.name).lower() : entry.name;
+      if (llvm::any_of(names, [&](StringRef name) {
+            return !name.empty() && matchesWildcard(pattern, name);
+          }))
+        hasMatched = isUsed[position] = true;
+    }
+    return hasMatched;
+  }
+
+  ArrayRef<Acceptance> entries;
+  Machine machine;
 };
 
 } // namespace
@@ -79,20 +107,19 @@ Expected<std::vector<Acceptance>> readAcceptances(StringRef path) {
 void applyAcceptances(Report &report, ArrayRef<Acceptance> entries) {
   if (entries.empty())
     return;
-  std::vector<bool> isUsed(entries.size());
-  size_t accepted = std::erase_if(report.findings, [&](const ReportedFinding &finding) {
-    Names names(finding, report.machine);
-    bool isAccepted = false;
-    for (auto [position, entry] : llvm::enumerate(entries))
-      if (entry.id == finding.id && names.match(entry))
-        isAccepted = isUsed[position] = true;
-    return isAccepted;
-  });
+  Acceptor acceptor(entries, report.machine);
+  size_t accepted = 0;
+  for (ReportedFinding &finding : std::exchange(report.findings, {})) {
+    if (acceptor.accepts(finding))
+      ++accepted;
+    else
+      report.findings.push_back(std::move(finding));
+  }
   report.summary["accepted"] = accepted;
   if (accepted > 0)
     report.notes.push_back(fmt::format("Left out as accepted: {}.", counted(accepted, "finding")));
   for (auto [position, entry] : llvm::enumerate(entries))
-    if (!isUsed[position])
+    if (!acceptor.isUsed[position])
       report.findings.push_back(
           {.id = FindingId::UnmatchedPattern,
            .message = fmt::format("No {} finding matches {}{}{}.", StringRef(typeOf(entry.id).name),

@@ -13,7 +13,7 @@ FlatResult resultOf(const ReportedFinding &finding) {
           .ruleSeverity = type.severity,
           .hasPage = true,
           .severity = finding.severity,
-          .message = {finding.message,
+          .message = {finding.text(),
                       finding.chain.empty() ? "" : fmt::format("Chain: {}.", finding.chainText()),
                       finding.quote, finding.advice},
           .symbol = finding.symbol,

@@ -33,7 +33,7 @@ json::Array problemsOf(const Report &report) {
   };
   for (const ReportedFinding &finding : report.findings)
     add(typeOf(finding.id).name, finding.severity, finding.file, finding.line,
-        StringRef(finding.message + " " + finding.quote).rtrim(), finding.advice,
+        StringRef(finding.text() + " " + finding.quote).rtrim(), finding.advice,
         finding.chainText());
   for (const ReportedSymbol &symbol : report.symbols)
     add(verdictId(symbol.resolution.verdict), Severity::Error,

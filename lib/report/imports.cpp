@@ -101,7 +101,9 @@ private:
 } // namespace
 
 std::string describeUse(const LoadedImage &image, const DllUse &use) {
-  const auto &[origin, file, scope, ofOtherMachine] = use.location;
+  const DllOrigin &origin = use.location.origin;
+  const ImageFile *file = use.location.file;
+  const ImageFile *ofOtherMachine = use.location.ofOtherMachine;
   std::string place = "NOT FOUND";
   if (file)
     place = file->image ? file->path : "UNREADABLE: " + file->path;

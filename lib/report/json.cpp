@@ -72,12 +72,12 @@ void writeFinding(json::OStream &stream, const ReportedFinding &finding) {
   stream.attribute("symbol", textOrNull(finding.symbol));
   stream.attribute("file", textOrNull(finding.file));
   stream.attribute("line", lineOrNull(finding.line));
-  stream.attribute(
-      "message",
-      jsonText(finding.quote.empty() ? finding.message : finding.message + "\n" + finding.quote));
+  stream.attribute("message",
+                   jsonText(finding.text() + (finding.quote.empty() ? "" : "\n" + finding.quote)));
   stream.attribute("advice", jsonText(finding.advice));
   writeTexts(stream, "candidates", finding.candidates);
   stream.attribute("module", textOrNull(finding.module));
+  writeTexts(stream, "other_files", finding.otherFiles);
   writeTexts(stream, "chain", finding.chain);
 }
 

@@ -1021,6 +1021,11 @@ constexpr Wording table[] = {
     {PlugInIsForOtherMachine, "",
      "Build the plug-in for {}. If it is meant for a {} of {}, name that one's folder with "
      "--search."},
+    {BothMachinesNeedIt, "Another file here needs the {} build.",
+     "Give the files for {1} a folder of their own, with the {1} builds of their DLLs."},
+    {WindowsHasThatName,
+     "It {} {}. Windows has a DLL of that name, which the loader takes before {}.",
+     "If {2} is the one that is meant, copy it into {3}, or give it another name."},
     {CopyIsForThisMachine, "{} is built for {}.", "Replace {2} with {0}."},
     {LoaderPassesOver, "The loader passes over that file, and needs a copy from elsewhere."},
     {ImportsDebugRuntime,
@@ -1035,7 +1040,10 @@ constexpr Wording table[] = {
     {LoadedOnFirstUse, "The program still starts, since it loads this file only on first use."},
     {ForwarderIsUnused, "Nothing here needs that at load time."},
     {SameForOthers, "The same goes for {}."},
-    {HostWasFoundAbove, "{} was taken for the plug-ins' program, and its folder was searched too."},
+    {FilesAreNoImages, "Passed over, though named like a DLL or a program: {}."},
+    {PlugInsNeedOtherFolder,
+     "Found for a plug-in in the folder of a program elsewhere: {}. That holds "
+     "only if it is that program which loads the plug-in."},
     {PlugInsNeedOwnFolder,
      "Found beside a plug-in, and not beside its program: {}. The loader looks there only if the "
      "program asks it to, as with LOAD_WITH_ALTERED_SEARCH_PATH."},

@@ -38,8 +38,11 @@ struct ReportedFinding {
   bool isLikely = false;
   std::string module;
   std::string exportName;
+  std::vector<std::string> otherFiles;
   std::vector<std::string> chain;
 
+  /// The message, with a sentence on the other files.
+  std::string text() const;
   /// "app.exe -> kit.dll -> base.dll"; empty without a chain.
   std::string chainText() const;
 };

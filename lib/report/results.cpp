@@ -21,6 +21,7 @@ ReportedFinding inWords(const Finding &finding) {
   reported.isLikely = finding.isLikely;
   reported.module = finding.module;
   reported.exportName = finding.exportName;
+  reported.otherFiles = finding.otherFiles;
   reported.chain = finding.chain;
   for (const Message &message : finding.more) {
     if (std::string text = textOf(message); !text.empty())
@@ -75,6 +76,10 @@ std::string mainFileOf(const ProjectResult &result) {
 }
 
 } // namespace
+
+std::string ReportedFinding::text() const {
+  return otherFiles.empty() ? message : message + " " + textOf({Msg::SameForOthers, otherFiles});
+}
 
 std::string ReportedFinding::chainText() const {
   return llvm::join(llvm::map_range(chain, fileNameOf), " -> ");

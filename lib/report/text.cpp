@@ -146,7 +146,7 @@ private:
     heading(
         id, finding.severity == Severity::Error ? Colour::RED : Colour::YELLOW,
         fmt::format(" ({}){}{}", severityName(finding.severity), doubt(finding.isLikely), place));
-    detail(finding.message);
+    detail(finding.text());
     if (!finding.chain.empty())
       detail("chain    " + finding.chainText());
     if (finding.id == FindingId::StaleEntry && !finding.candidates.empty())

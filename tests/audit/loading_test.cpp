@@ -22,7 +22,11 @@ TEST_F(Loading, ASoundFolderInAnyLetterCaseAmongOtherFiles) {
   EXPECT_THAT(report.values("images", "path"),
               ElementsAre("bin/app.exe", "bin/KIT.Dll", "bin/base.dll"));
   EXPECT_THAT(defsmith({"audit", "bin"}).output,
-              testing::StartsWith("bin: no findings.\nAll 3 files can load: 1 program, 2 DLLs.\n"));
+              testing::AllOf(testing::StartsWith(
+                                 "bin: no findings.\nAll 3 files can load: 1 program, 2 DLLs.\n"),
+                             HasSubstr("bin/empty.dll is empty")));
+  EXPECT_THAT(findingsOf(audit({"bin/app.exe", "bin/kit.lib", "bin/empty.dll"})),
+              ElementsAre("damaged-image error bin/empty.dll"));
 }
 
 TEST_F(Loading, AnAbsentDllIsOneFindingWithItsChain) {
@@ -139,6 +143,56 @@ TEST_F(Loading, ADllOfAnotherMachineIsPassedOver) {
   EXPECT_TRUE(runs());
   EXPECT_THAT(findingsOf(audit({"bin/app.exe", "--search", "x64"})),
               ElementsAre("machine-mismatch warning bin/app.exe"));
+}
+
+TEST_F(Loading, NoAdviceReplacesADllThatAnotherProgramNeeds) {
+  machine = Machine::X86;
+  buildDll("x86/base", "__declspec(dllexport) int base_size(int) { return 40; }");
+  compile("old.cpp", R"(int base_size(int); extern "C" int start() { return base_size(0); })");
+  mustSucceed(linkProgram("bin/a32.exe", {"old.obj", "x86/base.lib"}));
+  ship({"x86/base.dll"}, "bin/x86");
+  EXPECT_TRUE(runs());
+  JsonReport report = audit({"bin"});
+  EXPECT_THAT(onlyFinding(report, "advice"),
+              HasSubstr("Give the files for x86 a folder of their own"));
+  EXPECT_EQ(summaryOf(report, "failing"), "1");
+  ship({"bin/a32.exe"}, "bin/x86");
+  unship("bin/a32.exe");
+  EXPECT_THAT(findingsOf(auditBesideWine()), IsEmpty());
+}
+
+// For most names, Wine takes its own DLL even if the program's folder has one. For this one it does
+// as Windows does.
+TEST_F(Loading, WindowsHidesADllOfItsOwnNameThatIsNotBesideTheProgram) {
+  buildDll("query",
+           "int base_size(int); __declspec(dllexport) int check() { return base_size(0); }",
+           {"base.lib"});
+  buildProgram("app", "int check(); int run() { return check() + 2; }", {"query.lib"});
+  ship({"app.exe"});
+  ship({"query.dll"}, "bin/lib");
+  commonEnvironment = {"WINEPATH=" + path("bin/lib")};
+  EXPECT_FALSE(runs());
+  for (const Strings &more : {Strings{}, {"--search", "bin/lib"}})
+    EXPECT_THAT(onlyFinding(audit(Strings{"bin"} + more), "advice"),
+                HasSubstr("If bin/lib/query.dll is the one that is meant, copy it into bin"));
+  ship({"query.dll"});
+  EXPECT_THAT(findingsOf(auditBesideWine()), IsEmpty());
+
+  // Its name does not make it one of Windows', whose own imports are taken on trust.
+  unship("bin/base.dll");
+  EXPECT_FALSE(runs());
+  EXPECT_THAT(findingsOf(audit({"bin/app.exe"})), ElementsAre("missing-dll error bin/query.dll"));
+}
+
+TEST_F(Loading, ASignatureThatWasStrippedOffDoesNotMatter) {
+  // The fifth of the data directories, which start 136 bytes after the signature "PE".
+  std::string bytes = read("base.dll");
+  bytes.replace(bytes.find(std::string("PE\0\0", 4)) + 136 + 32, 8,
+                std::string("\0\0\1\0\0\1\0\0", 8));
+  write("bin/base.dll", bytes);
+  EXPECT_THAT(defsmith({"exports", "bin/base.dll"}).errors,
+              HasSubstr("the signature runs past the end"));
+  EXPECT_THAT(findingsOf(auditBesideWine()), IsEmpty());
 }
 
 TEST_F(Loading, ForwardersAreFollowedToTheirEnd) {
@@ -281,11 +335,13 @@ TEST_F(Loading, APrivateAssemblyCountsOnlyIfTheManifestNamesIt) {
   };
   unship("bin/base.dll");
   ship({"base.dll"}, "bin/Parts");
-  write("bin/Parts/Parts.manifest", manifest(identity + R"(<file name="base.dll"/>)"));
+  write("bin/Parts/Parts.manifest", manifest(identity + R"(<file name='Base.dll'/>)"));
   EXPECT_TRUE(exitsWith(1, auditBesideWine().result));
   write("bin/app.exe.manifest", manifest("<dependency><dependentAssembly>" + identity +
                                          "</dependentAssembly></dependency>"));
   EXPECT_TRUE(exitsWith(0, auditBesideWine().result));
+  write("bin/Parts/Parts.manifest", manifest(identity + R"(<file name="other.dll"/>)"));
+  EXPECT_TRUE(exitsWith(1, auditBesideWine().result));
 }
 
 // app.exe loads bin/plugins/tool.dll, which imports from the program and from kit.dll.
@@ -324,7 +380,7 @@ public:
 TEST_F(PlugIn, ImportsFromItsProgramAndFromTheProgramsFolder) {
   EXPECT_TRUE(exitsWith(0, auditBesideWine().result));
   EXPECT_THAT(mustSucceed(defsmith({"audit", "bin/plugins"})).output,
-              HasSubstr("bin/app.exe was taken for the plug-ins' program"));
+              HasSubstr("in the folder of a program elsewhere: bin/app.exe, bin/kit.dll."));
   EXPECT_THAT(defsmith({"imports", "bin/plugins/tool.dll"}).output,
               HasSubstr("bin/app.exe, 1 import"));
 
@@ -334,6 +390,28 @@ TEST_F(PlugIn, ImportsFromItsProgramAndFromTheProgramsFolder) {
               ElementsAre("missing-import error ?host_bonus@@YAHXZ bin/plugins/tool.dll"));
   EXPECT_THAT(report.values("images", "path", "status", "fails"),
               ElementsAre("bin/plugins/tool.dll"));
+}
+
+TEST_F(PlugIn, OtherProgramsNearbyDoNotHideItsOwn) {
+  buildDll(
+      "tool",
+      R"(int kit_open(); extern "C" __declspec(dllexport) int go() { return kit_open() + 2; })",
+      {"kit.lib"});
+  ship({"tool.dll"}, "bin/plugins");
+  buildProgram("helper", "int run() { return 0; }");
+  for (const char *folder : {"bin/plugins/more", "bin/plugins"}) {
+    ship({"helper.exe"}, folder);
+    EXPECT_THAT(findingsOf(auditBesideWine()), IsEmpty());
+  }
+
+  // As Qt lays a product out, here with an uninstaller on top and another product beside it.
+  ship({"helper.exe"}, "all/product");
+  ship({"tool.dll"}, "all/product/plugins/tools");
+  ship({"app.exe", "kit.dll", "base.dll"}, "all/product/bin");
+  for (const char *other : {"all/a", "all/z"})
+    ship({"app.exe", "kit.dll", "base.dll"}, other);
+  EXPECT_THAT(mustSucceed(defsmith({"audit", "all"})).output,
+              HasSubstr("a program elsewhere: all/product/bin/kit.dll."));
 }
 
 TEST_F(PlugIn, FailsInAProgramOfAnotherName) {

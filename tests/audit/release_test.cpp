@@ -69,7 +69,8 @@ TEST_F(Release, ABaselineMayHoldOnlyListsOrImportLibraries) {
   ship({"old/kit.def"}, "lists");
   ship({"old/kit.lib"}, "libraries");
   archive("libraries/static.lib", {"all.obj"});
-  for (const char *baseline : {"lists", "libraries", "old/kit.def"})
+  ship({"old/kit.lib", "new/later.dll", "kernel32.lib"}, "mixed");
+  for (const char *baseline : {"lists", "libraries", "mixed", "old/kit.def"})
     EXPECT_THAT(audit({"new", "--baseline", baseline}).findingIds(),
                 ElementsAre("removed-export", "removed-export", "removed-export"));
 }
@@ -92,6 +93,38 @@ TEST_F(Release, DllsOfOneNameArePairedByFolderAndMachine) {
               ElementsAre("removed-export error first/second/x86/kit.dll"));
 }
 
+TEST_F(Release, EachDllHasOneCounterpartAndTheSamePathComesFirst) {
+  for (const char *folder : {"v1/bin", "v1/bin/tools/bin", "v1/bin/sse2", "stage/tools/bin"})
+    ship({"old/kit.dll"}, folder);
+  write("stage/kit.dll", read("new/KIT.dll"));
+  EXPECT_THAT(audit({"stage", "--baseline", "v1/bin"}).values("findings", "file"),
+              UnorderedElementsAre("v1/bin/kit.dll", "v1/bin/kit.dll", "v1/bin/kit.dll",
+                                   "v1/bin/sse2/kit.dll"));
+
+  write("kit-1.0.dll", read("old/kit.dll"));
+  EXPECT_THAT(findingsOf(audit({"old", "--baseline", "kit-1.0.dll"})), IsEmpty());
+}
+
+TEST_F(Release, NoAdviceShipsTheBaseline) {
+  ship({"base.dll"}, "bin/released");
+  buildBase("int other() { return 0; }");
+  ship({"base.dll"});
+  EXPECT_THAT(audit({"bin", "--baseline", "bin/released"}).values("findings", "advice"),
+              testing::AllOf(testing::SizeIs(2), testing::Each(Not(HasSubstr("released/")))));
+}
+
+TEST_F(Release, AcceptingOneFileLeavesTheOthersWithTheSameFault) {
+  write("bin/other.dll", read("kit.dll"));
+  unship("bin/base.dll");
+  auto leftAfter = [&](StringRef entries) {
+    write("accepted.txt", entries);
+    return findingsOf(audit({"bin", "--accept", "accepted.txt"}));
+  };
+  EXPECT_THAT(leftAfter("missing-dll kit.dll"), ElementsAre("missing-dll error bin/other.dll"));
+  EXPECT_THAT(leftAfter("missing-dll other.dll"), ElementsAre("missing-dll error bin/kit.dll"));
+  EXPECT_THAT(leftAfter("missing-dll other.dll\nmissing-dll base.dll!kit.dll"), IsEmpty());
+}
+
 TEST_F(Release, ABaselineThatCannotBeComparedNeverPasses) {
   write("notes/a.txt", "text");
   EXPECT_TRUE(exitsWith(2, defsmith({"audit", "new", "--baseline", "notes"})));
@@ -102,6 +135,15 @@ TEST_F(Release, ABaselineThatCannotBeComparedNeverPasses) {
               ElementsAre("damaged-image error cut/later.dll"));
   EXPECT_THAT(defsmith({"audit", "new/later.dll", "--baseline", "cut"}).errors,
               HasSubstr("cut/later.dll: cut short"));
+  ship({"new/KIT.dll"}, "cut");
+  write("cut/later.dll", "version https://git-lfs.github.com/spec/v1\n");
+  EXPECT_THAT(findingsOf(audit({"new", "--baseline", "cut"})),
+              ElementsAre("damaged-image error cut/later.dll"));
+
+  machine = Machine::X86;
+  build("x86/later", R"(extern "C" int f() { return 0; })", "f\n");
+  EXPECT_THAT(audit({"new/KIT.dll", "x86/later.dll", "--baseline", "new"}).findingIds(),
+              ElementsAre("machine-mismatch"));
 }
 
 TEST_F(Release, AcceptedBreaksPassAndNoOthers) {
