@@ -11,6 +11,13 @@ namespace {
 // How far above a plug-in its program is looked for, if no program is given.
 constexpr int mostFoldersUp = 3;
 
+// Unlike parentOf, it goes on above the start of a relative path.
+std::string folderAbove(StringRef folder) {
+  llvm::SmallString<256> above(joinPath(folder, ".."));
+  llvm::sys::path::remove_dots(above, /*remove_dot_dot=*/true);
+  return above.str().str();
+}
+
 size_t sharedFolderCount(StringRef first, StringRef second) {
   namespace paths = llvm::sys::path;
   auto parted = std::mismatch(paths::begin(first), paths::end(first), paths::begin(second),
@@ -101,9 +108,8 @@ SearchScope *DllSearch::findHost(const ImageFile &dll, StringRef name) {
   if (!programScopes.empty())
     return above.empty() ? nullptr : above.front();
 
-  folder = pathKey(folder);
-  for (int up = 0; up <= mostFoldersUp && !folder.empty(); ++up, folder = parentOf(folder)) {
-    const ImageFile *program = files.findIn(isSameFile(folder, ".") ? "" : shortPath(folder), name);
+  for (int up = 0; up <= mostFoldersUp; ++up, folder = folderAbove(folder)) {
+    const ImageFile *program = files.findIn(folder, name);
     if (program && program->isProgram())
       return &scopeFor(parentOf(program->path), program->machine());
   }
