@@ -91,6 +91,16 @@ TEST_F(Page, KeepsEachNamesOwnIdentifierInView) {
             R"(["Box<","open",true,true])");
 }
 
+TEST_F(Page, OverloadsShowTheParameterInWhichTheyDiffer) {
+  buildDll("long", fmt::format("struct {0}; __declspec(dllexport) void get({0} *, long) {{}}"
+                               "__declspec(dllexport) void get({0} *, short) {{}}",
+                               std::string(200, 'A')));
+  mustSucceed(defsmith({"audit", "long.dll", "--html", "a.html"}));
+  llvm::json::Value seen = inBrowser("a.html", R"(
+    return {names: all("#rows .name").map(cell => cell.textContent.replace("\u2026", "...")).sort()};)");
+  EXPECT_EQ(at(seen, "names"), R"j(["get(... long)","get(... short)"])j");
+}
+
 TEST_F(Page, ABrokenArrowStandsOutAndAClickOpensTheExports) {
   unship("bin/base.dll");
   EXPECT_TRUE(exitsWith(1, defsmith({"audit", "bin", "--html", "a.html"})));
