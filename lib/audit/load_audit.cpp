@@ -23,7 +23,8 @@ Expected<std::vector<std::string>> filesAmong(ArrayRef<std::string> paths, Strin
       return fail(Msg::BaselineIsTheRelease, path);
     auto isBaseline = [&](StringRef one) { return !baseline.empty() && isSameFile(one, baseline); };
     TRY_SET(std::vector<std::string> below, filesBelow(path, isBaseline));
-    llvm::erase_if(below, isBaseline);
+    if (!isFolder(baseline))
+      llvm::erase_if(below, isBaseline);
     for (const std::string &file : below)
       files.push_back(llvm::sys::path::remove_leading_dotslash(file).str());
   }

@@ -88,9 +88,8 @@ private:
     // A runtime's DLLs import each other, which matters only if one is absent and needed at once.
     bool isRuntime =
         origin.source == DllSource::DebugRuntime || origin.source == DllSource::Redistributable;
-    bool isWithinRuntime =
-        isRuntime && (file || use.binding != Binding::AtLoad) &&
-        originOfDll(moduleKey(fileNameOf(image.file.path))).source == origin.source;
+    bool isWithinRuntime = isRuntime && (file || use.binding != Binding::AtLoad) &&
+                           originOfDll(image.file.key()).source == origin.source;
     if (origin.source == DllSource::DebugRuntime && !isWithinRuntime) {
       add(&FaultReporter::debugRuntime, "", at);
     } else if (!file && isRuntime && !isWithinRuntime) {

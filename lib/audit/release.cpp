@@ -46,9 +46,10 @@ public:
     pair();
     size_t dlls = files.size();
     if (llvm::count_if(files, [](const OldFile &old) { return old.successor; }) <
-        std::ssize(release))
+        std::ssize(release)) {
       TRY(addDescriptions(paths));
-    pair();
+      pair();
+    }
     // Beside DLLs, an import library that matches nothing is most likely another product's.
     if (dlls > 0)
       llvm::erase_if(files, [](const OldFile &old) {

@@ -18,7 +18,7 @@ StandIns::StandIns(LoadGraph &graph, StringRef baseline)
     : search(graph.search), baseline(baseline) {
   for (const ImageFile *file : graph.given)
     if (file->image)
-      givenByName[moduleKey(fileNameOf(file->path))].push_back(file);
+      givenByName[file->key()].push_back(file);
   for (const LoadedImage *image : graph.images)
     for (const DllUse &use : image->uses)
       if (use.target)
@@ -33,7 +33,10 @@ bool StandIns::canStandIn(const ImageFile &file, const LoadedImage &image,
 }
 
 std::vector<const ImageFile *> StandIns::copiesOf(const LoadedImage &image, const DllUse &use) {
-  std::vector<const ImageFile *> copies = search.copiesOf(image.scope, use.name);
+  auto [nearby, isNew] = nearbyCopies.try_emplace({&image.scope, use.name});
+  if (isNew)
+    nearby->second = search.copiesOf(image.scope, use.name);
+  std::vector<const ImageFile *> copies = nearby->second;
   llvm::append_range(copies,
                      ArrayRef(givenByName[moduleKey(use.name)]).take_front(mostGivenCopies));
   llvm::erase_if(copies, [&](const ImageFile *copy) { return !canStandIn(*copy, image, use); });

@@ -35,6 +35,9 @@ private:
   llvm::StringMap<std::vector<const ImageFile *>> givenByName;
   llvm::DenseMap<const ImageFile *, std::vector<const DllUse *>> usesOf;
   llvm::DenseMap<const ImageFile *, const ImageFile *> betterCopies;
+  /// By scope and name. Each image that imports a DLL of Windows asks, even in a sound folder.
+  std::map<std::pair<const SearchScope *, std::string>, std::vector<const ImageFile *>>
+      nearbyCopies;
 };
 
 } // namespace defsmith

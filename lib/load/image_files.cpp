@@ -36,6 +36,8 @@ void ImageFile::read() {
     bytes.reset();
 }
 
+std::string ImageFile::key() const { return moduleKey(fileNameOf(path)); }
+
 const ExportRef *ImageFile::exportFor(const ImportRef &import) const {
   ArrayRef<ExportRef> exports = image->exports;
   if (import.name.empty()) {

@@ -24,6 +24,8 @@ public:
     return StringRef(path).ends_with_insensitive(".dll") ||
            StringRef(path).ends_with_insensitive(".exe");
   }
+  /// The moduleKey of the imports that mean this file.
+  std::string key() const;
   bool isProgram() const { return image && !image->isDll; }
 
   std::string path;

@@ -31,7 +31,7 @@ private:
         programs.push_back(&imageIn(graph.search.scopeOfProgram(*file), *file));
     require(programs);
     for (const LoadedImage *image : graph.images) {
-      image->scope.loadedAtStart.insert(moduleKey(fileNameOf(image->file.path)));
+      image->scope.loadedAtStart.insert(image->file.key());
       settled.insert(&image->file);
     }
     // To judge a wrong build's own imports by its own machine would only blame the DLLs around it.
@@ -55,9 +55,8 @@ private:
         if (import.module != std::exchange(last, import.module))
           imported.insert(moduleKey(import.module));
     }
-    std::ranges::stable_partition(dlls, [&](const ImageFile *file) {
-      return !imported.contains(moduleKey(fileNameOf(file->path)));
-    });
+    std::ranges::stable_partition(
+        dlls, [&](const ImageFile *file) { return !imported.contains(file->key()); });
     for (const ImageFile *dll : dlls)
       require(&imageIn(graph.search.scopeOfPlugIn(*dll), *dll));
   }
