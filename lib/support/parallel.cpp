@@ -9,6 +9,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 namespace defsmith {
 namespace {
@@ -62,6 +63,64 @@ private:
   llvm::thread painter;
 };
 
+// Threads that outlive one parallel step. Most steps take a millisecond or two, and a thread that
+// is new or asleep often waits longer than that for a core.
+class Helpers {
+public:
+  /// Runs `work` on this thread and on up to `count` others. A step within a step gets no help.
+  void share(llvm::function_ref<void()> work, size_t count) {
+    std::unique_lock lock(mutex);
+    if (job) {
+      lock.unlock();
+      return work();
+    }
+    for (; started < count; ++started)
+      llvm::thread(stackBytes, [this] { serve(); }).detach();
+    job = work;
+    wanted = count;
+    lock.unlock();
+    changed.notify_all();
+    work();
+    lock.lock();
+    wanted = 0;
+    waitUntil(lock, [this] { return busy == 0; });
+    job = nullptr;
+  }
+
+private:
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex);
+    for (;;) {
+      waitUntil(lock, [this] { return wanted > 0; });
+      --wanted;
+      ++busy;
+      lock.unlock();
+      job();
+      lock.lock();
+      if (--busy == 0)
+        changed.notify_all();
+    }
+  }
+
+  // Keeps its core for a moment before it sleeps, since the next step is seldom far off.
+  void waitUntil(std::unique_lock<std::mutex> &lock, llvm::function_ref<bool()> isMet) {
+    using Clock = std::chrono::steady_clock;
+    lock.unlock();
+    for (auto end = Clock::now() + std::chrono::milliseconds(4); !isMet() && Clock::now() < end;)
+      std::this_thread::yield();
+    lock.lock();
+    changed.wait(lock, isMet);
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  llvm::function_ref<void()> job;
+  size_t started = 0;
+  /// How many more helpers may still join the job, and how many are in it.
+  std::atomic<size_t> wanted = 0;
+  std::atomic<size_t> busy = 0;
+};
+
 } // namespace
 
 void setThreadCount(unsigned count) {
@@ -78,15 +137,12 @@ void runInParallel(size_t count, StringRef activity, llvm::function_ref<void(siz
       progress.advance();
     }
   };
-  size_t threads = std::min(count, mostThreads);
-  if (threads > 1)
-    threads = std::min<size_t>(threads, llvm::parallel::strategy.compute_thread_count());
-  std::vector<llvm::thread> helpers;
-  while (helpers.size() + 1 < threads)
-    helpers.emplace_back(stackBytes, work);
-  work();
-  for (llvm::thread &helper : helpers)
-    helper.join();
+  if (count < 2)
+    return work();
+  // Never destroyed, because its threads still wait on it when the program ends.
+  static Helpers &helpers = *new Helpers;
+  size_t cores = llvm::parallel::strategy.compute_thread_count();
+  helpers.share(work, std::min({count, mostThreads, cores}) - 1);
 }
 
 Error forEachInParallel(size_t count, StringRef activity, llvm::function_ref<Error(size_t)> step) {
