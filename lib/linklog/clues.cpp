@@ -37,25 +37,27 @@ void readHints(ArrayRef<StringRef> lines, size_t error, LinkLog &log) {
 
 } // namespace
 
-void readClues(ArrayRef<StringRef> lines, LinkLog &log) {
+void readClues(const LogLines &text, LinkLog &log) {
   std::map<unsigned, LoggedSymbol *> byLine;
   for (LoggedSymbol &symbol : log.symbols)
     byLine[symbol.line] = &symbol;
+  for (auto [number, symbol] : byLine) {
+    StringRef line = text.lines[number - 1];
+    readHints(text.lines, number - 1, log);
+    if (line.contains_insensitive("(EC symbol)"))
+      log.machine = Machine::Arm64EC;
+    if (size_t end = line.find("proj]"); end != npos)
+      symbol->clues.projects.insert(line.take_front(end + 4).rsplit('[').second.str());
+  }
+  constexpr const char *note = "NOTE: a relevant symbol ";
   // link.exe ends each failed link with LNK1120.
   std::vector<unsigned> endsOfLinks;
-  for (auto [index, line] : llvm::enumerate(lines)) {
+  for (size_t index : text.with({"LNK1120", note})) {
+    StringRef line = text.lines[index];
     auto number = static_cast<unsigned>(index + 1);
     if (line.contains("LNK1120"))
       endsOfLinks.push_back(number);
-    if (byLine.contains(number)) {
-      readHints(lines, index, log);
-      if (line.contains_insensitive("(EC symbol)"))
-        log.machine = Machine::Arm64EC;
-      if (size_t end = line.find("proj]"); end != npos)
-        byLine[number]->clues.projects.insert(line.take_front(end + 4).rsplit('[').second.str());
-    }
-    StringRef library =
-        line.split("NOTE: a relevant symbol ").second.split(" is available in ").second;
+    StringRef library = line.split(note).second.split(" is available in ").second;
     if (auto next = byLine.upper_bound(number); !library.empty() && next != byLine.begin())
       std::prev(next)->second->clues.staticLibrary =
           library.split(" but cannot be used").first.trim();

@@ -15,7 +15,7 @@ namespace {
 
 using namespace linklog;
 
-LinkLog readErrors(StringRef text, StringRef path) {
+LinkLog readErrors(const LogLines &text, StringRef path) {
   std::vector<Line> lines = unwrapLines(text);
   for (Line &line : lines)
     line.text = withPlainPunctuation(asPlainRow(line.text));
@@ -32,32 +32,31 @@ std::vector<LoggedSymbol> symbolsWithoutCodes(StringRef text) {
     return {};
   std::string coded =
       llvm::join(llvm::split(text, sourceOpening), ("LNK2001: " + sourceOpening).str());
-  std::vector<LoggedSymbol> symbols = readErrors(coded, "").symbols;
+  std::vector<LoggedSymbol> symbols = readErrors(LogLines(coded), "").symbols;
   llvm::erase_if(symbols, [](const LoggedSymbol &symbol) {
     return symbol.text.empty() && llvm::all_of(symbol.name, llvm::isLower);
   });
   return symbols;
 }
 
-LinkLog parseText(StringRef text, StringRef path) {
-  LinkLog log = readErrors(text, path);
+LinkLog parseText(const std::string &decoded, StringRef path) {
+  StringRef text = decoded;
+  LogLines lines(decoded);
+  LinkLog log = readErrors(lines, path);
   if (log.symbols.empty()) {
     log.symbols = symbolsWithoutCodes(text);
     log.gaps.lacksCodes =
         log.gaps.unread.empty() && findLinkCode(text) == StringRef::npos &&
         (text.contains(sourceOpening) || text.contains("\" (?") || text.contains("\" (__imp_"));
   }
-  std::vector<StringRef> lines = splitLines(text);
   readClues(lines, log);
   summarize(log);
-  for (auto [index, line] : llvm::enumerate(lines))
-    if (line.contains_insensitive("out:") || line.contains("implib:") ||
-        line.contains("Entering directory "))
-      log.buildLines.emplace_back(index + 1, line.trim());
+  for (size_t index : lines.with({"out:", "Out:", "OUT:", "implib:", "Entering directory "}))
+    log.buildLines.emplace_back(index + 1, lines.lines[index].trim());
   return log;
 }
 
-Error checkIsText(StringRef bytes, StringRef text) {
+Error checkKind(StringRef bytes) {
   // Some magic numbers are two letters, with which a log may begin too.
   bool isBuilt = bytes.starts_with("!<arch>\n") || bytes.starts_with("!<thin>\n") ||
                  (llvm::identify_magic(bytes) != llvm::file_magic::unknown && bytes.contains('\0'));
@@ -65,6 +64,10 @@ Error checkIsText(StringRef bytes, StringRef text) {
     return fail("is an object, a library or a program, not a log; give the linker's output");
   if (bytes.starts_with("\x1F\x8B") || bytes.starts_with("PK\x03\x04"))
     return fail("is compressed, or is MSBuild's binary log; give the log as plain text");
+  return Error::success();
+}
+
+Error checkIsText(StringRef text) {
   StringRef sample = text.take_front(4096);
   auto isControl = [](unsigned char c) { return c < 7 || (c > 13 && c < 26); };
   if (static_cast<size_t>(llvm::count_if(sample, isControl)) > 2 + sample.size() / 100)
@@ -74,13 +77,16 @@ Error checkIsText(StringRef bytes, StringRef text) {
 
 } // namespace
 
-LinkLog parseLinkLog(StringRef bytes, StringRef path) { return parseText(decodeLog(bytes), path); }
+LinkLog parseLinkLog(StringRef bytes, StringRef path) {
+  return parseText(decodeLog(bytes.str()), path);
+}
 
 Expected<LinkLog> readLinkLog(StringRef path) {
   StringRef name = path == "-" ? "standard input" : path;
   TRY_SET(std::string bytes, readTextBytes(path));
-  std::string text = decodeLog(bytes);
-  TRY(inFile(name, checkIsText(bytes, text)));
+  TRY(inFile(name, checkKind(bytes)));
+  std::string text = decodeLog(std::move(bytes));
+  TRY(inFile(name, checkIsText(text)));
   TRY(inFile(name, checkLineLengths(text)));
   LinkLog log = parseText(text, path);
   for (const LoggedSymbol &symbol : log.symbols)

@@ -1,6 +1,11 @@
 #include "linklog/log_text.h"
 
+#include "support/parallel.h"
+#include "support/text.h"
+
 #include <llvm/Support/ConvertUTF.h>
+
+#include <cstring>
 
 namespace defsmith::linklog {
 namespace {
@@ -15,20 +20,19 @@ size_t endOfUtf16(StringRef bytes) {
   return lineEnd == StringRef::npos ? 0 : lineEnd + 2;
 }
 
-std::string decode(StringRef bytes) {
-  size_t end = endOfUtf16(bytes);
-  std::string wide = bytes.take_front(end - end % 2).str();
-  // The zero byte of the first line end, or of the only line's first character, stands in for a
-  // mark. Only dropping the zeros would turn a Chinese or Russian word into letters that read as a
-  // name.
-  size_t character = bytes.contains('\n') ? bytes.find('\n') / 2 * 2 : 0;
-  StringRef pair = bytes.substr(character, 2);
-  if (pair.contains('\0') && !llvm::hasUTF16ByteOrderMark({wide.data(), wide.size()}))
-    wide.insert(0, pair.back() == '\0' ? "\xFF\xFE" : "\xFE\xFF");
-  ArrayRef raw(wide.data(), wide.size());
-  if (!llvm::hasUTF16ByteOrderMark(raw))
-    return bytes.drop_front(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0).str();
+// The zero byte of the first line end, or of the only line's first character, stands in for a mark.
+// Only dropping the zeros would turn a Chinese or Russian word into letters that read as a name.
+StringRef missingByteOrderMark(StringRef bytes) {
+  StringRef pair = bytes.substr(bytes.contains('\n') ? bytes.find('\n') / 2 * 2 : 0, 2);
+  if (!pair.contains('\0') || llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
+    return "";
+  return pair.back() == '\0' ? "\xFF\xFE" : "\xFE\xFF";
+}
 
+std::string fromUtf16(StringRef bytes) {
+  size_t end = endOfUtf16(bytes);
+  std::string wide = (missingByteOrderMark(bytes) + bytes.take_front(end - end % 2)).str();
+  ArrayRef raw(wide.data(), wide.size());
   std::string text;
   if (!llvm::convertUTF16ToUTF8String(raw, text)) {
     // A log is still of use with half a surrogate pair in it. Any other block of Unicode will do.
@@ -37,7 +41,8 @@ std::string decode(StringRef bytes) {
         wide[high] = '\x25';
     llvm::convertUTF16ToUTF8String(raw, text);
   }
-  return text + bytes.substr(end).str();
+  text += bytes.substr(end);
+  return text;
 }
 
 /// The length of the terminal command that `text` starts with. Where a log was copied from a web
@@ -110,19 +115,55 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> plainForms[] = {
 
 } // namespace
 
-std::string decodeLog(StringRef bytes) {
-  std::string decoded = decode(bytes);
+std::string decodeLog(std::string bytes) {
+  bool isUtf16 = llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}) ||
+                 !missingByteOrderMark(bytes).empty();
+  std::string text = isUtf16 ? fromUtf16(bytes) : std::move(bytes);
+  if (text.starts_with("\xEF\xBB\xBF"))
+    text.erase(0, 3);
   // Zeros are what remains of UTF-16 that was appended to bytes.
-  std::erase(decoded, '\0');
-  std::string text;
-  text.reserve(decoded.size());
-  for (StringRef rest = decoded; !rest.empty();) {
-    size_t skipped = rest.starts_with("\r\r\n") ? 1 : terminalCommandLength(rest);
-    if (skipped == 0 && !StringRef("\a\x1A").contains(rest.front()))
-      text += rest.front();
-    rest = rest.substr(std::max<size_t>(skipped, 1));
+  if (StringRef(text).contains('\0'))
+    std::erase(text, '\0');
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size();) {
+    size_t plain = std::strcspn(&text[at], "\x1B\xE2^[\r\a\x1A");
+    StringRef rest = StringRef(text).substr(at + plain);
+    bool isDropped =
+        rest.empty() || rest.starts_with("\r\r\n") || rest[0] == '\a' || rest[0] == '\x1A';
+    size_t dropped = isDropped ? 1 : terminalCommandLength(rest);
+    plain += dropped == 0 ? 1 : 0;
+    if (kept != at)
+      std::memmove(&text[kept], &text[at], plain);
+    kept += plain;
+    at += plain + dropped;
   }
+  text.resize(kept);
   return text;
+}
+
+LogLines::LogLines(const std::string &text) : text(text), lines(splitLines(text)) {
+  for (StringRef &line : lines)
+    while (line.ends_with("\n") || line.ends_with("\r"))
+      line = line.drop_back();
+}
+
+std::vector<size_t> LogLines::with(ArrayRef<const char *> words) const {
+  std::vector<std::vector<size_t>> byWord(words.size());
+  runInParallel(words.size(), "Searching the log", [&](size_t i) {
+    // The C library's search uses vector instructions. A decoded log has no zero but its last.
+    auto line = lines.begin();
+    for (const char *at = text.c_str(); (at = std::strstr(at, words[i])); at = line->end()) {
+      line =
+          std::partition_point(line, lines.end(), [&](StringRef one) { return one.end() <= at; });
+      byWord[i].push_back(line - lines.begin());
+    }
+  });
+  std::vector<size_t> found;
+  for (const std::vector<size_t> &some : byWord)
+    llvm::append_range(found, some);
+  llvm::sort(found);
+  found.erase(llvm::unique(found), found.end());
+  return found;
 }
 
 std::string withPlainPunctuation(StringRef line) {

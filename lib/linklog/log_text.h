@@ -8,7 +8,21 @@
 namespace defsmith::linklog {
 
 /// Decodes UTF-16, damaged or not, and removes colour codes.
-std::string decodeLog(StringRef bytes);
+std::string decodeLog(std::string bytes);
+
+/// A decoded log. Few lines of a long one matter, and searching the whole text for a word is far
+/// quicker than searching each line.
+struct LogLines {
+  /// `text` must outlive this.
+  explicit LogLines(const std::string &text);
+
+  /// The indexes of the lines that hold any of the words, in order.
+  std::vector<size_t> with(ArrayRef<const char *> words) const;
+
+  const std::string &text;
+  /// Without their line ends.
+  std::vector<StringRef> lines;
+};
 
 /// Undoes what editors, web pages and JSON do to quotes, spaces and brackets.
 std::string withPlainPunctuation(StringRef line);

@@ -16,7 +16,7 @@ void readLldErrors(ArrayRef<Line> lines, LinkLog &log);
 
 /// Adds what the lines around the errors say: hints, notes, projects and the machine. The symbols
 /// must have been read.
-void readClues(ArrayRef<StringRef> lines, LinkLog &log);
+void readClues(const LogLines &text, LinkLog &log);
 
 /// Records that the linker found no main function, which it reports without naming a symbol.
 void addMissingMain(LinkLog &log, unsigned line);

@@ -1,8 +1,5 @@
 #include "linklog/unwrap.h"
 
-#include "linklog/log_text.h"
-#include "support/text.h"
-
 #include <llvm/Support/ConvertUTF.h>
 
 namespace defsmith::linklog {
@@ -10,6 +7,9 @@ namespace {
 
 constexpr size_t npos = StringRef::npos;
 constexpr size_t narrowestConsole = 40;
+
+/// How far from a message a line may show the margin, or begin the path that the message follows.
+constexpr size_t linesAround = 32;
 
 /// Consoles count columns, PowerShell characters, and simpler tools bytes.
 enum class Measure { Columns, Characters, Bytes };
@@ -72,9 +72,10 @@ bool endsOpen(StringRef line) {
 
 /// Whether a code is cut in two by the end of `line`.
 bool splitsCode(StringRef line, StringRef next) {
-  return findLinkCode(
+  return llvm::is_contained(line.take_back(linkCodeLength - 1), 'L') &&
+         findLinkCode(
              (line.take_back(linkCodeLength - 1) + next.take_front(linkCodeLength)).str()) <
-         std::min(line.size(), linkCodeLength - 1);
+             std::min(line.size(), linkCodeLength - 1);
 }
 
 /// Removes the timestamp, tag or indentation that a tool put before both lines after the wrapping.
@@ -121,7 +122,7 @@ size_t widestMessage(ArrayRef<StringRef> lines, ArrayRef<bool> isMessage, Measur
 /// The margin is the width of the widest message, if other lines bear that out. Of two measures
 /// that do equally well, the first wins.
 Wrapping detectWrapping(ArrayRef<StringRef> lines, ArrayRef<bool> isMessage,
-                        ArrayRef<Measure> measures) {
+                        ArrayRef<size_t> nearby, ArrayRef<Measure> measures) {
   Wrapping best;
   size_t bestVotes = 1;
   for (Measure measure : measures) {
@@ -130,8 +131,8 @@ Wrapping detectWrapping(ArrayRef<StringRef> lines, ArrayRef<bool> isMessage,
       continue;
     size_t votes = 0;
     bool keepsWords = false;
-    for (size_t i = 0; i + 1 < lines.size(); ++i) {
-      if (lines[i + 1].empty() || (isMessage[i] && isMessage[i + 1]))
+    for (size_t i : nearby) {
+      if (i + 1 == lines.size() || lines[i + 1].empty() || (isMessage[i] && isMessage[i + 1]))
         continue;
       size_t own = widthOf(lines[i], measure);
       bool isOpen = isMessage[i] && endsOpen(lines[i]);
@@ -149,9 +150,11 @@ Wrapping detectWrapping(ArrayRef<StringRef> lines, ArrayRef<bool> isMessage,
       bestVotes = std::max(votes, bestVotes);
     }
   }
-  for (size_t i = 0; i + 1 < lines.size(); ++i) {
+  for (size_t i : nearby) {
+    if (i + 1 == lines.size() || !(isMessage[i] || isMessage[i + 1]))
+      continue;
     size_t shared = lines[i + 1].size() - withoutSharedPrefix(lines[i + 1], lines[i]).size();
-    if (shared > 0 && (isMessage[i] || isMessage[i + 1]))
+    if (shared > 0)
       best.prefixLength = std::min(best.prefixLength, shared);
   }
   return best;
@@ -230,26 +233,55 @@ std::optional<StringRef> jointBetween(const Joined &line, StringRef last, String
   return last.ends_with(" ") || splitsScript ? "" : " ";
 }
 
+llvm::SmallVector<bool> findMessages(const LogLines &log) {
+  ArrayRef<StringRef> lines = log.lines;
+  llvm::SmallVector<bool> isMessage(lines.size());
+  for (size_t i : log.with({"LNK", "lld", "undefined ", ">>> ", "has value "}))
+    isMessage[i] = hasMessage(lines[i]);
+  for (size_t i = 0; i + 1 < lines.size(); ++i)
+    isMessage[i] |= splitsCode(lines[i], lines[i + 1]);
+  return isMessage;
+}
+
+std::vector<size_t> linesNear(ArrayRef<bool> isMessage) {
+  std::vector<size_t> nearby;
+  for (size_t i = 0, next = 0; i < isMessage.size(); ++i)
+    if (isMessage[i])
+      for (next = std::max(next, i - std::min(i, linesAround));
+           next <= i + linesAround && next < isMessage.size(); ++next)
+        nearby.push_back(next);
+  return nearby;
+}
+
+// In a code page, a character has as many columns as bytes.
+std::vector<Measure> measuresToTry(const LogLines &log, ArrayRef<size_t> nearby) {
+  if (llvm::all_of(nearby, [&](size_t i) { return llvm::isASCII(log.lines[i]); }))
+    return {Measure::Bytes};
+  // The log may stop inside its last character.
+  bool isUtf8 = llvm::all_of(nearby, [&](size_t i) {
+    const llvm::UTF8 *at = log.lines[i].bytes_begin();
+    return llvm::isLegalUTF8String(&at, log.lines[i].bytes_end()) ||
+           StringRef(log.text).bytes_end() - at <= 3;
+  });
+  if (isUtf8)
+    return {Measure::Columns, Measure::Characters, Measure::Bytes};
+  return {Measure::Bytes, Measure::Characters, Measure::Columns};
+}
+
 } // namespace
 
-std::vector<Line> unwrapLines(StringRef text) {
-  std::vector<StringRef> pieces = splitLines(text);
-  for (StringRef &piece : pieces)
-    piece = piece.rtrim("\r\n");
-  llvm::SmallVector<bool> isMessage(pieces.size());
-  for (size_t i = 0; i < pieces.size(); ++i)
-    isMessage[i] =
-        hasMessage(pieces[i]) || (i + 1 < pieces.size() && splitsCode(pieces[i], pieces[i + 1]));
-  // In a code page, a character has as many columns as bytes.
-  const llvm::UTF8 *start = text.bytes_begin();
-  std::vector<Measure> measures = {Measure::Columns, Measure::Characters, Measure::Bytes};
-  if (!llvm::isLegalUTF8String(&start, text.bytes_end()) && text.bytes_end() - start > 3)
-    std::swap(measures.front(), measures.back());
-  Wrapping wrapping = detectWrapping(pieces, isMessage, measures);
+std::vector<Line> unwrapLines(const LogLines &log) {
+  ArrayRef<StringRef> pieces = log.lines;
+  llvm::SmallVector<bool> isMessage = findMessages(log);
+  std::vector<size_t> nearby = linesNear(isMessage);
+  Wrapping wrapping = detectWrapping(pieces, isMessage, nearby, measuresToTry(log, nearby));
 
   std::vector<Line> lines;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    size_t first = i;
+  size_t i = 0;
+  for (size_t first : nearby) {
+    if (first < i)
+      continue;
+    i = first;
     Joined line;
     line.append(pieces[i]);
     for (; i + 1 < pieces.size() && !pieces[i].empty(); ++i) {
@@ -266,6 +298,7 @@ std::vector<Line> unwrapLines(StringRef text) {
     }
     if (line.messageStart != npos)
       lines.push_back({std::move(line.text), static_cast<unsigned>(first + 1)});
+    ++i;
   }
   return lines;
 }

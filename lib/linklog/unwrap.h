@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "support/error.h"
+#include "linklog/log_text.h"
 
 namespace defsmith::linklog {
 
@@ -15,6 +15,6 @@ struct Line {
 };
 
 /// The lines that hold a linker's message, each made whole.
-std::vector<Line> unwrapLines(StringRef text);
+std::vector<Line> unwrapLines(const LogLines &log);
 
 } // namespace defsmith::linklog

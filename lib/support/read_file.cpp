@@ -26,10 +26,13 @@ Expected<FileBytes> orError(StringRef path, llvm::ErrorOr<FileBytes> bytes) {
 
 // Reads in pieces, because a pipe has no size to ask for.
 Expected<std::string> readUpTo(fs::file_t file, size_t size) {
+  constexpr size_t piece = 64 << 10;
   std::string bytes;
+  if (fs::file_status status; size > piece && !fs::status(file, status))
+    bytes.reserve(std::min<uint64_t>(size, status.getSize() + piece));
   while (bytes.size() < size) {
     size_t filled = bytes.size();
-    bytes.resize(std::min(size, filled + (size_t{64} << 10)));
+    bytes.resize(std::min(size, filled + piece));
     TRY_SET(size_t got, fs::readNativeFile(file, {bytes.data() + filled, bytes.size() - filled}));
     bytes.resize(filled + got);
     if (got == 0)
@@ -98,8 +101,13 @@ Expected<Text> readTextFile(StringRef path) {
 }
 
 Error checkLineLengths(StringRef content) {
-  if (content.size() > limits::lines &&
-      std::max(content.count('\n'), content.count('\r')) > limits::lines)
+  auto isTooOften = [&](char lineEnd) {
+    size_t count = 0;
+    for (size_t at = 0; count <= limits::lines && (at = content.find(lineEnd, at) + 1) != 0;)
+      ++count;
+    return count > limits::lines;
+  };
+  if (content.size() > limits::lines && (isTooOften('\n') || isTooOften('\r')))
     return fail("longer than the limit of {} lines", withCommas(limits::lines));
   while (content.size() > limits::lineBytes) {
     size_t end = content.take_front(limits::lineBytes + 1).find_last_of("\r\n");

@@ -66,15 +66,17 @@ StringRef lineEndOf(StringRef content) {
 
 std::vector<StringRef> splitLines(StringRef content) {
   std::vector<StringRef> lines;
-  size_t start = 0;
-  for (size_t i = 0; i < content.size(); ++i) {
-    if (content[i] == '\n' || (content[i] == '\r' && !content.substr(i + 1).starts_with("\n"))) {
-      lines.push_back(content.slice(start, i + 1));
-      start = i + 1;
-    }
+  // A search for one character is many times quicker than one for either of two.
+  size_t feed = content.find('\n');
+  size_t carriageReturn = content.find('\r');
+  for (size_t start = 0; start < content.size(); start += lines.back().size()) {
+    if (feed < start)
+      feed = content.find('\n', start);
+    if (carriageReturn < start)
+      carriageReturn = content.find('\r', start);
+    size_t last = feed > 0 && carriageReturn == feed - 1 ? feed : std::min(feed, carriageReturn);
+    lines.push_back(content.slice(start, std::min(last, content.size()) + 1));
   }
-  if (start < content.size())
-    lines.push_back(content.substr(start));
   return lines;
 }
 
