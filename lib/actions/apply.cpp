@@ -67,10 +67,13 @@ Error applySteps(const Plan &plan, Applied &applied, Diagnostics &diagnostics) {
 
 Expected<FileChange> planListChange(const ExportListFile &list, ListEdit edit) {
   edit.module = list.libraryName;
-  return planChange(list.path, list.bytes,
-                    [apply = list.format.edit, edit = std::move(edit)](StringRef bytes) {
-                      return apply(bytes, edit);
-                    });
+  bool keepsList = edit.empty() && !list.content.entries.empty() && list.bytes;
+  TextEdit change = [apply = list.format.edit, edit = std::move(edit)](StringRef bytes) {
+    return apply(bytes, edit);
+  };
+  if (keepsList)
+    return FileChange{list.path, list.bytes, *list.bytes, std::move(change)};
+  return planChange(list.path, list.bytes, std::move(change));
 }
 
 Error planWiring(ArrayRef<BuildFileEdit> edits, Plan &plan) {

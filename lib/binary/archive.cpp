@@ -104,6 +104,20 @@ Expected<ArchiveIndex> readMicrosoftIndex(StringRef table, const MemberByOffset 
   return index;
 }
 
+// Stops at a name that has no end, or is too long.
+std::vector<uint32_t> lengthsOfNames(const ArchiveIndex &index) {
+  std::vector<uint32_t> lengths;
+  lengths.reserve(index.members.size());
+  for (StringRef rest = index.names; lengths.size() < index.members.size();) {
+    size_t length = rest.find('\0');
+    if (length > limits::nameBytes)
+      break;
+    lengths.push_back(length);
+    rest = rest.drop_front(length + 1);
+  }
+  return lengths;
+}
+
 } // namespace
 
 Expected<Archive> readArchive(StringRef bytes, StringRef path) {
@@ -146,16 +160,15 @@ bool indexHasName(StringRef bytes, llvm::function_ref<bool(StringRef)> test) {
 }
 
 Error forEachName(const ArchiveIndex &index, llvm::function_ref<void(StringRef, uint32_t)> visit) {
+  std::vector<uint32_t> &lengths = index.lengths->ofNames;
+  std::call_once(index.lengths->measured, [&] { lengths = lengthsOfNames(index); });
   StringRef rest = index.names;
-  for (uint32_t member : index.members) {
-    // The hot loop of a search: go through readName only to word the error.
-    size_t length = rest.find('\0');
-    if (length > limits::nameBytes)
-      return readName(rest, "the index").takeError();
+  for (auto [length, member] : llvm::zip_first(lengths, index.members)) {
     visit(rest.take_front(length), member);
     rest = rest.drop_front(length + 1);
   }
-  return Error::success();
+  return lengths.size() == index.members.size() ? Error::success()
+                                                : readName(rest, "the index").takeError();
 }
 
 } // namespace defsmith

@@ -6,6 +6,8 @@
 #include "binary/file_kind.h"
 #include "support/read_file.h"
 
+#include <mutex>
+
 namespace defsmith {
 
 struct ArchiveMember {
@@ -19,6 +21,13 @@ struct ArchiveIndex {
   StringRef names;
   /// For each name, the number of the member that defines it.
   std::vector<uint32_t> members;
+
+  /// Most of a search's time goes on finding where the names end, so the first keeps their lengths.
+  struct Lengths {
+    std::once_flag measured;
+    std::vector<uint32_t> ofNames;
+  };
+  std::shared_ptr<Lengths> lengths = std::make_shared<Lengths>();
 };
 
 struct Archive {

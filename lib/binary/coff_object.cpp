@@ -10,7 +10,10 @@ namespace defsmith {
 namespace {
 
 namespace coff = llvm::COFF;
+using llvm::object::coff_aux_section_definition;
 using llvm::object::coff_section;
+using llvm::object::coff_symbol16;
+using llvm::object::coff_symbol32;
 using llvm::object::COFFObjectFile;
 using llvm::object::COFFSymbolRef;
 
@@ -25,30 +28,30 @@ SymbolKind kindOf(const coff_section &section) {
   return isThreadLocal ? SymbolKind::ThreadLocal : SymbolKind::Data;
 }
 
+bool isUnwindData(const coff_section &section) {
+  return paddedName(section).starts_with(".xdata") || paddedName(section).starts_with(".pdata");
+}
+
+// Zero for a symbol that is in no section.
+uint32_t sectionOf(COFFSymbolRef symbol) { return std::max(symbol.getSectionNumber(), 0); }
+
 class CoffReader {
 public:
-  CoffReader(const COFFObjectFile &file, ObjectParts parts, Object &object)
-      : file(file), parts(parts), object(object) {}
+  CoffReader(const COFFObjectFile &file, ArrayRef<coff_section> table, ObjectParts parts,
+             Object &object)
+      : file(file), table(table), parts(parts), object(object) {}
 
-  Error readSections() {
-    sections.resize(file.getNumberOfSections() + 1);
-    sections.front().linkage = Linkage::Weak;
-    // LLVM has checked that the file holds the whole of this table, and of the symbol table.
-    TRY_SET(const coff_section *section, orDamaged(file.getSection(sections.size() > 1)));
-    for (uint32_t number = 1; number < sections.size(); ++number, ++section) {
-      std::string_view name = paddedName(*section);
-      sections[number].kind = kindOf(*section);
-      sections[number].isWritable = section->Characteristics & coff::IMAGE_SCN_MEM_WRITE;
-      sections[number].leader = number;
-      sections[number].isUnwindData = name.starts_with(".xdata") || name.starts_with(".pdata");
+  Error readHeader() {
+    for (const coff_section &section : table.take_front(parts.sections)) {
+      std::string_view name = paddedName(section);
       if (name.starts_with(".idata$") || name.starts_with(".didat$"))
         object.role = ObjectRole::ImportStub;
       if (name.starts_with(".edata"))
         object.role = ObjectRole::ExportTable;
       object.hasInitialisers |= name.starts_with(".CRT$XC");
       if (name == ".drectve") {
-        TRY_SET(ArrayRef<char> text, readArray<char>(file.getData(), section->PointerToRawData,
-                                                     section->SizeOfRawData, ".drectve"));
+        TRY_SET(ArrayRef<char> text, readArray<char>(file.getData(), section.PointerToRawData,
+                                                     section.SizeOfRawData, ".drectve"));
         addDirectives({text.data(), text.size()}, object.directives);
       }
     }
@@ -56,40 +59,43 @@ public:
   }
 
   Error readSymbols() {
-    std::vector<COFFSymbolRef> weakExternals;
-    if (parts.external)
-      object.definitions.reserve(file.getNumberOfSymbols() / 8);
-    for (uint32_t index = 0, count = file.getNumberOfSymbols(); index < count; ++index) {
-      COFFSymbolRef symbol = symbolAt(index);
-      index += symbol.getNumberOfAuxSymbols();
-      if (index >= count || symbol.getSectionNumber() >= static_cast<int64_t>(sections.size()))
-        return fail("damaged: symbol {} points outside its table", index);
-      // What a crash or a full disk leaves in place of the end of a file.
-      if (symbol.getStorageClass() == coff::IMAGE_SYM_CLASS_NULL && symbol.getSectionNumber() == 0)
-        return fail("damaged: symbol {} is blank", index);
-      if (symbol.getWeakExternal())
-        weakExternals.push_back(symbol);
-      else
-        TRY(readSymbol(symbol));
+    sections.resize(table.size() + 1);
+    sections.front().linkage = Linkage::Weak;
+    TRY(isBigObj ? sortSymbols<coff_symbol32>() : sortSymbols<coff_symbol16>());
+    if (parts.external && !parts.only)
+      object.definitions.reserve(wanted.size());
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      // cl.exe lists its functions in another order than their sections.
+      if (size_t ahead = i + 12; !parts.only && ahead < wanted.size())
+        LLVM_PREFETCH(&headerOf(sectionOf(symbolAt(wanted[ahead]))).Characteristics, 0, 3);
+      TRY(readSymbol(symbolAt(wanted[i])));
     }
-    for (COFFSymbolRef symbol : weakExternals)
-      TRY(readWeakExternal(symbol));
+    for (uint32_t index : weakExternals)
+      TRY(readWeakExternal(symbolAt(index)));
     return Error::success();
   }
 
   // A function's own unwind data and debug information refer to it too, and are no use of it.
   Error findUnused() {
+    auto canUse = [](const coff_section &section) {
+      return section.NumberOfRelocations != 0 && !paddedName(section).starts_with(".pdata") &&
+             !(section.Characteristics & coff::IMAGE_SCN_MEM_DISCARDABLE);
+    };
+    uint32_t symbolCount = file.getNumberOfSymbols();
     for (uint32_t number = 1; number < sections.size(); ++number) {
-      TRY_SET(const coff_section *section, orDamaged(file.getSection(static_cast<int>(number))));
-      ArrayRef<llvm::object::coff_relocation> relocations = file.getRelocations(section);
-      if (!relocations.data() || (section->Characteristics & coff::IMAGE_SCN_MEM_DISCARDABLE))
+      // Each section's relocations lie beside its code, so waiting for memory is most of the time.
+      if (size_t ahead = number + 24; ahead < table.size() && canUse(table[ahead]))
+        LLVM_PREFETCH(file.getData().substr(table[ahead].PointerToRelocations).data(), 0, 0);
+      if (!canUse(headerOf(number)))
+        continue;
+      ArrayRef<llvm::object::coff_relocation> relocations = file.getRelocations(&headerOf(number));
+      if (!relocations.data())
         continue;
       for (const llvm::object::coff_relocation &relocation : relocations) {
-        if (relocation.SymbolTableIndex >= file.getNumberOfSymbols())
+        if (relocation.SymbolTableIndex >= symbolCount)
           return fail("damaged: a relocation points outside the symbol table");
-        auto target =
-            static_cast<uint32_t>(symbolAt(relocation.SymbolTableIndex).getSectionNumber());
-        if (target < sections.size() && sections[target].leader != sections[number].leader)
+        uint32_t target = sectionOf(symbolAt(relocation.SymbolTableIndex));
+        if (target < sections.size() && leaderOf(target) != leaderOf(number))
           sections[target].isUsed = true;
       }
     }
@@ -99,29 +105,74 @@ public:
   }
 
 private:
+  /// What the symbols and the relocations say of a section.
   struct Section {
-    SymbolKind kind = SymbolKind::Data;
     Linkage linkage = Linkage::Strong;
-    bool isUnwindData = false;
-    bool isWritable = false;
     bool isUsed = false;
-    /// The section that a link keeps or drops this one with: itself, unless it is associative.
+    /// Of an associative section: the one that a link keeps or drops it with.
     uint32_t leader = 0;
   };
 
-  COFFSymbolRef symbolAt(uint32_t index) const {
+  const coff_section &headerOf(uint32_t number) const {
+    static const coff_section absolute{};
+    return number == 0 ? absolute : table[number - 1];
+  }
+
+  uint32_t leaderOf(uint32_t number) const {
+    return sections[number].leader != 0 ? sections[number].leader : number;
+  }
+
+  template <typename Record>
+  COFFSymbolRef recordAt(uint32_t index) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): LLVM gives the address as a number.
-    const auto *table = reinterpret_cast<const char *>(file.getSymbolTable());
-    if (file.getSymbolTableEntrySize() == sizeof(llvm::object::coff_symbol16))
-      return reinterpret_cast<const llvm::object::coff_symbol16 *>(table) + index;
-    return reinterpret_cast<const llvm::object::coff_symbol32 *>(table) + index;
+    const Record &record = reinterpret_cast<const Record *>(symbolTable)[index];
+    return &record;
+  }
+
+  COFFSymbolRef symbolAt(uint32_t index) const {
+    return isBigObj ? recordAt<coff_symbol32>(index) : recordAt<coff_symbol16>(index);
+  }
+
+  // Nine symbols in ten stand for sections, labels and unwind data. This loop sees them all, and is
+  // compiled for each size of record.
+  template <typename Record>
+  Error sortSymbols() {
+    for (uint32_t index = 0, count = file.getNumberOfSymbols(); index < count; ++index) {
+      COFFSymbolRef symbol = recordAt<Record>(index);
+      int32_t number = symbol.getSectionNumber();
+      if (symbol.getNumberOfAuxSymbols() >= count - index ||
+          number >= static_cast<int64_t>(sections.size()))
+        return fail("damaged: symbol {} points outside its table", index);
+      // What a crash or a full disk leaves in place of the end of a file.
+      if (symbol.getStorageClass() == coff::IMAGE_SYM_CLASS_NULL && number == 0)
+        return fail("damaged: symbol {} is blank", index);
+
+      if (const auto *definition = symbol.getSectionDefinition(); definition && number > 0)
+        readSectionDefinition(number, *definition);
+      else if (symbol.getWeakExternal())
+        weakExternals.push_back(index);
+      else if (isWanted(symbol))
+        wanted.push_back(index);
+      index += symbol.getNumberOfAuxSymbols();
+    }
+    return Error::success();
+  }
+
+  void readSectionDefinition(uint32_t number, const coff_aux_section_definition &definition) {
+    // For ARM64EC, Clang puts every function in such a COMDAT, so it does not show an inline one.
+    bool showsInline =
+        object.machine != Machine::Arm64EC || kindOf(headerOf(number)) != SymbolKind::Code;
+    if (definition.Selection > coff::IMAGE_COMDAT_SELECT_NODUPLICATES)
+      sections[number].linkage = showsInline ? Linkage::Inline : Linkage::Weak;
+    if (definition.Selection == coff::IMAGE_COMDAT_SELECT_ASSOCIATIVE)
+      sections[number].leader = definition.getNumber(isBigObj);
   }
 
   bool isWanted(COFFSymbolRef symbol) const {
     if (symbol.isExternal())
       return symbol.isUndefined() ? parts.references : parts.external;
     return parts.internal && symbol.getStorageClass() == coff::IMAGE_SYM_CLASS_STATIC &&
-           symbol.getSectionNumber() > 0 && !sections[symbol.getSectionNumber()].isUnwindData;
+           symbol.getSectionNumber() > 0 && !isUnwindData(headerOf(symbol.getSectionNumber()));
   }
 
   Expected<StringRef> nameOf(COFFSymbolRef symbol) {
@@ -135,37 +186,30 @@ private:
   }
 
   Error readSymbol(COFFSymbolRef symbol) {
-    int32_t number = symbol.getSectionNumber();
-    if (const auto *definition = symbol.getSectionDefinition(); definition && number > 0) {
-      // For ARM64EC, Clang puts every function in such a COMDAT, so it does not show an inline one.
-      bool showsInline =
-          object.machine != Machine::Arm64EC || sections[number].kind != SymbolKind::Code;
-      if (definition->Selection > coff::IMAGE_COMDAT_SELECT_NODUPLICATES)
-        sections[number].linkage = showsInline ? Linkage::Inline : Linkage::Weak;
-      if (definition->Selection == coff::IMAGE_COMDAT_SELECT_ASSOCIATIVE)
-        sections[number].leader = definition->getNumber(symbol.isBigObj());
+    uint32_t number = sectionOf(symbol);
+    const coff_section &section = headerOf(number);
+    if (!parts.code && kindOf(section) == SymbolKind::Code)
       return Error::success();
-    }
-    if (!isWanted(symbol))
+    TRY_SET(StringRef name, nameOf(symbol));
+    if (parts.only && !symbol.isUndefined() && !parts.only(name))
       return Error::success();
 
-    TRY_SET(StringRef name, nameOf(symbol));
-    const Section &section = sections[std::max(number, 0)];
-    auto define = [&](SymbolKind kind, Linkage linkage, bool isWritable) {
+    bool isWritable = section.Characteristics & coff::IMAGE_SCN_MEM_WRITE;
+    auto define = [&](SymbolKind kind, Linkage linkage, bool canChange) {
       if (parts.uses && linkage == Linkage::Inline)
         inlineDefinitions.emplace_back(object.definitions.size(), number);
       object.definitions.push_back(
-          {.name = name, .kind = kind, .linkage = linkage, .isWritable = isWritable});
+          {.name = name, .kind = kind, .linkage = linkage, .isWritable = canChange});
     };
     if (symbol.isUndefined())
       object.references.push_back(name);
     else if (symbol.isCommon())
-      define(SymbolKind::Data, Linkage::Weak, /*isWritable=*/true);
+      define(SymbolKind::Data, Linkage::Weak, /*canChange=*/true);
     else if (symbol.isExternal())
-      define(section.kind, section.linkage, section.isWritable);
+      define(kindOf(section), sections[number].linkage, isWritable);
     // Labels start with $.
     else if (!name.starts_with("$"))
-      define(section.kind, Linkage::Internal, section.isWritable);
+      define(kindOf(section), Linkage::Internal, isWritable);
     return Error::success();
   }
 
@@ -189,7 +233,7 @@ private:
     object.fallbacks.emplace_back(name, fallbackName);
     if (hasBody) {
       bool isInline = sections[number].linkage == Linkage::Inline;
-      object.definitions.push_back({name, sections[number].kind,
+      object.definitions.push_back({name, kindOf(headerOf(number)),
                                     isInline ? Linkage::Inline : Linkage::Weak,
                                     /*isWeakExternal=*/true});
     } else {
@@ -199,12 +243,18 @@ private:
   }
 
   const COFFObjectFile &file;
+  ArrayRef<coff_section> table;
+  uintptr_t symbolTable = file.getSymbolTable();
+  bool isBigObj = file.getSymbolTableEntrySize() == sizeof(coff_symbol32);
   ObjectParts parts;
   Object &object;
   /// By section number. The first stands for the absolute symbols, which objects may repeat.
   std::vector<Section> sections;
+  /// Indexes into the symbol table.
+  std::vector<uint32_t> wanted;
+  std::vector<uint32_t> weakExternals;
   /// The position of each among the object's definitions, and the number of its section.
-  std::vector<std::pair<size_t, int32_t>> inlineDefinitions;
+  std::vector<std::pair<uint32_t, uint32_t>> inlineDefinitions;
 };
 
 } // namespace
@@ -220,8 +270,11 @@ Expected<Object> readCoffObject(StringRef bytes, ObjectParts parts) {
 
   Object object;
   object.machine = machineFromCoff(file->getMachine());
-  CoffReader reader(*file, parts, object);
-  TRY(reader.readSections());
+  // LLVM has checked that the file holds the whole of this table, and of the symbol table.
+  uint32_t sectionCount = file->getNumberOfSections();
+  TRY_SET(const coff_section *first, orDamaged(file->getSection(sectionCount > 0)));
+  CoffReader reader(*file, {first, sectionCount}, parts, object);
+  TRY(reader.readHeader());
   if (parts.any())
     TRY(reader.readSymbols());
   if (parts.uses)

@@ -42,6 +42,14 @@ Error openObject(InputFile &file) {
   return Error::success();
 }
 
+// cl.exe writes its directives first, and Clang last.
+Expected<ObjectHeader> sampleHeader(StringRef bytes) {
+  TRY_SET(ObjectHeader start,
+          readObject(bytes,
+                     {.external = false, .internal = false, .references = false, .sections = 16}));
+  return start.directives.runtime.library.empty() ? readObjectHeader(bytes) : start;
+}
+
 // Reads the first members' headers, or all of them in an archive that holds imports.
 Error sampleMembers(InputFile &file) {
   ArrayRef<ArchiveMember> members = file.archive->members;
@@ -60,7 +68,7 @@ Error sampleMembers(InputFile &file) {
     if (!isObject(members[i].kind))
       continue;
     ++sampled;
-    TRY_SET(ObjectHeader header, inFile(file.nameOf(i), readObjectHeader(members[i].bytes)));
+    TRY_SET(ObjectHeader header, inFile(file.nameOf(i), sampleHeader(members[i].bytes)));
     learnBuild(header, file);
     // An object for no machine only makes one name an alias of another, as import libraries do.
     if (header.role == ObjectRole::ImportStub ||

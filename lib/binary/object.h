@@ -70,8 +70,15 @@ struct ObjectParts {
   bool external = true;
   bool internal = true;
   bool references = true;
+  /// Without it, only the definitions of data.
+  bool code = true;
+  /// If set, only the definitions whose names pass.
+  llvm::function_ref<bool(StringRef)> only;
   /// Which inline definitions are unused. That takes reading every relocation.
   bool uses = false;
+  /// How many sections to look through for the role, the initialisers and the directives. An
+  /// unoptimised object has several for each function.
+  size_t sections = SIZE_MAX;
 
   bool any() const { return external || internal || references; }
 };

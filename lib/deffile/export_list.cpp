@@ -34,10 +34,7 @@ size_t wordLength(StringRef text) {
     return 2;
   if (text.starts_with("=") || text.starts_with(","))
     return 1;
-  auto endsWord = [](char c) {
-    return llvm::isSpace(c) || c == '=' || c == ',' || c == ';' || c == '\x1A';
-  };
-  return text.take_until(endsWord).size();
+  return std::min(text.find_first_of(" \t\v\f\r\n=,;\x1A"), text.size());
 }
 
 Error tokenizeLine(StringRef content, StringRef rest, unsigned line, std::vector<Token> &tokens) {
@@ -204,6 +201,7 @@ Expected<ExportList> parseExportList(StringRef bytes) {
   unsigned number = 0;
   for (StringRef line : splitLines(content))
     TRY(tokenizeLine(content, line, ++number, tokens));
+  list.entries.reserve(std::min<size_t>(number, tokens.size()));
   TRY(Parser(tokens, list).parse());
   return list;
 }
@@ -215,6 +213,7 @@ Expected<ExportList> readExportList(StringRef path) {
 
 ExportTable exportTableOf(const ExportList &list, StringRef path) {
   ExportTable table{.path = path.str(), .source = ExportSource::List, .module = list.module};
+  table.exports.reserve(list.entries.size());
   for (const ListEntry &entry : list.entries)
     table.exports.push_back({.name = entry.name,
                              .symbol = entry.isForwarder() ? "" : entry.target,

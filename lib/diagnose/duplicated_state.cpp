@@ -197,8 +197,8 @@ Error reportDuplicatedState(const Dependency &use, Diagnostics &diagnostics) {
   ObjectSet consumer(use.consumer);
   std::vector<ObjectId> ids = consumer.all();
   std::vector<std::vector<std::string>> data(ids.size());
-  ObjectParts definitions{.internal = false, .references = false};
-  TRY(consumer.forEachObject(ids, definitions, [&](size_t position, const Object &object) {
+  ObjectParts dataOnly{.internal = false, .references = false, .code = false, .sections = 0};
+  TRY(consumer.forEachObject(ids, dataOnly, [&](size_t position, const Object &object) {
     for (const Definition &each : object.definitions)
       if (each.isWritable && each.linkage == Linkage::Inline && isState(each.name, use.dll.machine))
         data[position].push_back(each.name.str());

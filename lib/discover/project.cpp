@@ -92,7 +92,8 @@ Error takeExports(Module &dll, MutableArrayRef<ExportFile> files) {
   if (list.path.empty())
     return Error::success();
   TRY(readList(list));
-  dll.exports.push_back(exportTableOf(list.content, list.path));
+  const ExportList onlyName{.module = list.content.module};
+  dll.exports.push_back(exportTableOf(list.isRegenerated ? onlyName : list.content, list.path));
   return Error::success();
 }
 
@@ -270,7 +271,6 @@ Error completeProject(Discovery &discovery, std::vector<ExportFile> exports) {
   TRY(identifyOutputs(dll));
   if (intent.relinks)
     dll.outputs.previous = previousImage(dll, exports);
-  dll.list.isRegenerated = intent.regeneratesList;
   if (intent.regeneratesList)
     dll.exports.clear();
   return recoverLoggedNames(project);
@@ -290,6 +290,7 @@ Expected<Project> discoverProject(const ProjectRequest &request, const Intent &i
       return fail(Msg::RelinkNeedsList);
     dll.list = {.path = dll.link->list, .libraryName = request.libraryName};
   }
+  dll.list.isRegenerated = intent.regeneratesList;
   dll.list.feedsLink =
       dll.link && (dll.list.feedsLink || isSameFile(dll.link->list, dll.list.path));
 

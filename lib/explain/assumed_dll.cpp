@@ -24,7 +24,7 @@ Error noteToolset(const Module &dll, const NameSet &names, Diagnostics &diagnost
   TRY_SET(std::vector<Hit> hits, library.search(names));
   std::vector<ObjectId> ids = objectsOf(hits);
   std::vector<const KnownName *> newest(ids.size());
-  TRY(library.forEachObject(ids, {.external = false, .internal = false},
+  TRY(library.forEachObject(ids, {.external = false, .internal = false, .sections = 0},
                             [&](size_t i, const Object &object) {
                               for (StringRef name : object.references) {
                                 if (const KnownName *row = findKnownCName(name, dll.machine);

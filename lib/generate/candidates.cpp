@@ -4,20 +4,27 @@
 #include "link/link_model.h"
 #include "support/parallel.h"
 
+#include <llvm/Support/xxhash.h>
+
 namespace defsmith {
 namespace {
 
 // The innermost template that a name is an instance or a member of: `Box` for `Box<int>::get`.
 // Empty for any other name, even if a parameter's type is an instance.
 StringRef templateOf(StringRef name) {
-  size_t start = name.find("?$");
-  return start < name.find("@@") ? name.drop_front(start + 2).split('@').first : "";
+  for (size_t at = 0; at + 1 < name.size() && (name[at] != '@' || name[at + 1] != '@'); ++at)
+    if (name[at] == '?' && name[at + 1] == '$')
+      return name.drop_front(at + 2).split('@').first;
+  return "";
 }
 
 // What is kept of one object between reading it and knowing what the others ask for.
 struct Scan {
   std::vector<Definition> definitions;
-  std::vector<StringRef> references;
+  /// Inline copies that are of no interest unless another object asks for them, with their hashes.
+  std::vector<std::pair<uint64_t, Definition>> copies;
+  /// The hashes of the names that it asks for, without `__imp_`.
+  std::vector<uint64_t> references;
   std::vector<ExportDirective> exports;
   /// The names of the templates that the object instantiates explicitly.
   llvm::DenseSet<StringRef> templates;
@@ -27,59 +34,67 @@ struct Scan {
   }
 };
 
+// DenseSet keeps the two highest values for itself.
+uint64_t hashOf(StringRef name) { return llvm::xxh3_64bits(name) >> 1; }
+
 // A compiler makes an implicit instance of a function only for an object that uses it. So one that
 // is unused is explicit, and so may be all else that the object has of its template. Data shows
 // nothing, since cl.exe keeps the unused.
-llvm::DenseSet<StringRef> explicitTemplatesOf(const Scan &scan, Machine machine) {
+llvm::DenseSet<StringRef> explicitTemplatesOf(const Object &object, Machine machine,
+                                              llvm::BumpPtrAllocator &storage) {
   llvm::DenseSet<StringRef> templates;
-  for (const Definition &definition : scan.definitions)
+  for (const Definition &definition : object.definitions)
     if (definition.isUnused && definition.kind == SymbolKind::Code &&
         whyUseless(definition.name, machine).empty())
-      templates.insert(templateOf(definition.name));
+      templates.insert(templateOf(definition.name).copy(storage));
   templates.erase("");
   return templates;
 }
 
-Scan scanObject(const Object &object, StringRef bytes, const NameSet &wanted,
-                llvm::BumpPtrAllocator &storage) {
-  auto lasting = [&](StringRef name) {
-    bool isInFile = std::less_equal()(bytes.begin(), name.begin()) &&
-                    std::less_equal()(name.end(), bytes.end());
-    return isInFile ? name : name.copy(storage);
-  };
-  Scan scan{.exports = object.directives.exports};
-  for (Definition definition : object.definitions) {
-    if (definition.linkage != Linkage::Internal) {
-      definition.name = lasting(definition.name);
-      scan.definitions.push_back(definition);
-    }
-  }
-  for (StringRef alias : object.aliases)
-    if (wanted.contains(alias))
-      scan.definitions.push_back({lasting(alias), kindFromMangling(alias), Linkage::Inline});
-  for (StringRef reference : object.references)
-    scan.references.push_back(lasting(reference));
-  if (object.role == ObjectRole::Opaque)
-    scan.references = namesInLtcgObject(bytes);
-  return scan;
-}
+struct Scanner {
+  const SelectionOptions &options;
+  const NameSet &wanted;
+  Machine machine;
 
-NameSet referencesOf(ArrayRef<Scan> scans) {
-  NameSet names;
-  for (const Scan &scan : scans) {
-    for (StringRef name : scan.references) {
-      consumeImportPrefix(name);
-      names.insert(name);
-    }
+  bool couldBeKeptUnasked(const Definition &definition, const Scan &scan) const {
+    return definition.linkage != Linkage::Inline || options.keepInline ||
+           ruleKeepingUnasked(definition.name, definition.kind, machine) ||
+           scan.isInstantiated(definition);
   }
-  return names;
-}
+
+  // Most names are looked at only here, while they are still in the processor's cache.
+  Scan scan(const Object &object, StringRef bytes, llvm::BumpPtrAllocator &storage) const {
+    Scan scan{.exports = object.directives.exports,
+              .templates = explicitTemplatesOf(object, machine, storage)};
+    auto add = [&](Definition definition) {
+      if (!std::less_equal()(bytes.begin(), definition.name.begin()) ||
+          !std::less_equal()(definition.name.end(), bytes.end()))
+        definition.name = definition.name.copy(storage);
+      if ((options.all && couldBeKeptUnasked(definition, scan)) || wanted.contains(definition.name))
+        scan.definitions.push_back(definition);
+      else if (options.all)
+        scan.copies.emplace_back(hashOf(definition.name), definition);
+    };
+    scan.copies.reserve(options.all ? object.definitions.size() : 0);
+    for (const Definition &definition : object.definitions)
+      if (definition.linkage != Linkage::Internal)
+        add(definition);
+    for (StringRef alias : object.aliases)
+      if (wanted.contains(alias))
+        add({alias, kindFromMangling(alias), Linkage::Inline});
+    for (StringRef name :
+         object.role == ObjectRole::Opaque ? namesInLtcgObject(bytes) : object.references) {
+      consumeImportPrefix(name);
+      scan.references.push_back(hashOf(name));
+    }
+    return scan;
+  }
+};
 
 // An archive's index is all that shows what its opaque members define.
 Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
                      std::vector<Candidate> &candidates) {
   for (uint32_t file = 0; file < library.files.size(); ++file) {
-
     if (!library.files[file].archive->index || !library.files[file].opaqueMember())
       continue;
     TRY_SET(std::vector<Hit> hits, library.searchFile(file, isOfInterest));
@@ -150,23 +165,19 @@ Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
   found.storage.resize(ids.size());
   std::vector<Scan> scans(ids.size());
   ObjectParts parts{.internal = false, .uses = options.all};
+  Scanner scanner{options, wanted, dll.machine};
   TRY(library.forEachObject(ids, parts, [&](size_t i, const Object &object) {
-    scans[i] = scanObject(object, library.memberOf(ids[i]).bytes, wanted, found.storage[i]);
-    scans[i].templates = explicitTemplatesOf(scans[i], dll.machine);
+    scans[i] = scanner.scan(object, library.memberOf(ids[i]).bytes, found.storage[i]);
   }));
   TRY_SET(found.dllexports, findDllexports(dll, ids, scans));
 
-  NameSet askedFor = referencesOf(scans);
-  auto couldBeKept = [&](const Definition &definition, const Scan &scan) {
-    return definition.linkage != Linkage::Inline || options.keepInline ||
-           ruleKeepingUnasked(definition.name, definition.kind, dll.machine) ||
-           askedFor.contains(definition.name) || scan.isInstantiated(definition);
-  };
+  llvm::DenseSet<uint64_t> askedFor;
+  for (const Scan &scan : scans)
+    askedFor.insert(scan.references.begin(), scan.references.end());
   runInParallel(scans.size(), "Choosing names", [&](size_t i) {
-    llvm::erase_if(scans[i].definitions, [&](const Definition &definition) {
-      return !(options.all && couldBeKept(definition, scans[i])) &&
-             !wanted.contains(definition.name);
-    });
+    for (const auto &[hash, definition] : scans[i].copies)
+      if (askedFor.contains(hash))
+        scans[i].definitions.push_back(definition);
   });
   NameSet instantiated;
   for (auto [id, scan] : llvm::zip(ids, scans)) {
@@ -183,7 +194,7 @@ Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
   mergeDuplicates(found.all);
   for (Candidate &candidate : found.all) {
     candidate.isAskedFor =
-        candidate.linkage == Linkage::Inline && askedFor.contains(candidate.name);
+        candidate.linkage == Linkage::Inline && askedFor.contains(hashOf(candidate.name));
     candidate.isInstantiated = instantiated.contains(candidate.name);
     candidate.isDllexport = found.dllexports.contains(candidate.name);
   }

@@ -46,18 +46,17 @@ void CurrentExports::addDirectives(const Directives &directives, StringRef file)
 
 Error CurrentExports::addMemberDirectives(ArrayRef<Hit> needed) {
   ObjectSet library(dll);
+  std::vector<ObjectId> members = objectsOf(needed);
+  llvm::erase_if(members, [&](ObjectId id) { return library.fileOf(id).isLooseObject(); });
+  TRY_SET(std::vector<Directives> ofMembers, library.directivesOf(members));
 
   std::optional<LinkOutcome> link;
-  for (ObjectId id : objectsOf(needed)) {
-    const InputFile &file = library.fileOf(id);
-    if (file.isLooseObject())
-      continue;
-    TRY_SET(ObjectHeader header, library.headerOf(id));
-    if (header.directives.exports.empty())
+  for (auto [id, directives] : llvm::zip(members, ofMembers)) {
+    if (directives.exports.empty())
       continue;
     // A DLL that has been linked shows by itself which members it pulled in.
-    bool isLinked = file.isWholeArchive ||
-                    llvm::any_of(header.directives.exports, [&](const ExportDirective &directive) {
+    bool isLinked = library.fileOf(id).isWholeArchive ||
+                    llvm::any_of(directives.exports, [&](const ExportDirective &directive) {
                       ExportState built = find(directive.name);
                       return (built.inImage || built.inImportLibrary) && !built.inList;
                     });
@@ -65,7 +64,7 @@ Error CurrentExports::addMemberDirectives(ArrayRef<Hit> needed) {
       TRY_SET(link, LinkModel().link({dll}));
     }
     if (isLinked || (link && link->linked.contains(id)))
-      addDirectives(header.directives, library.nameOf(id));
+      addDirectives(directives, library.nameOf(id));
   }
   return Error::success();
 }

@@ -41,10 +41,7 @@ Expected<ImpliedNames> findImpliedNames(const Module &dll, const NameSet &names,
   std::vector<ObjectId> ids = library.all();
   llvm::erase_if(ids,
                  [&](ObjectId id) { return !isThorough && !library.fileOf(id).isLooseObject(); });
-  std::vector<Directives> directives(ids.size());
-  TRY(library.forEachObject(ids, {false, false, false}, [&](size_t i, const Object &object) {
-    directives[i] = object.directives;
-  }));
+  TRY_SET(std::vector<Directives> directives, library.directivesOf(ids));
 
   std::set<std::string> libraries;
   std::multimap<StringRef, StringRef> nameByAlternate;

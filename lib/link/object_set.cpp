@@ -36,11 +36,12 @@ Expected<std::vector<SymbolDefinition>> ObjectSet::locate(ArrayRef<Hit> hits) co
     hitsOfObject[llvm::lower_bound(opened, hits[i].id) - opened.begin()].push_back(i);
 
   std::vector<SymbolDefinition> found(hits.size());
-  ObjectParts externalOnly{.internal = false, .references = false};
-  TRY(forEachObject(opened, externalOnly, [&](size_t position, const Object &object) {
-    NameSet wanted;
-    for (size_t i : hitsOfObject[position])
-      wanted.insert(hits[i].name);
+  NameSet wanted;
+  for (const Hit &hit : hits)
+    wanted.insert(hit.name);
+  auto isWanted = [&](StringRef name) { return wanted.contains(name); };
+  ObjectParts parts{.internal = false, .references = false, .only = isWanted, .sections = 0};
+  TRY(forEachObject(opened, parts, [&](size_t position, const Object &object) {
     llvm::DenseMap<StringRef, const Definition *> definitions;
     for (const Definition &definition : object.definitions)
       if (definition.linkage != Linkage::Internal && wanted.contains(definition.name))
@@ -103,6 +104,13 @@ Error ObjectSet::forEachObject(ArrayRef<ObjectId> ids, ObjectParts parts,
     Expected<Object> object = readObject(memberOf(ids[i]).bytes, parts);
     return object ? visitIfOfThisMachine(*object) : inFile(nameOf(ids[i]), object.takeError());
   });
+}
+
+Expected<std::vector<Directives>> ObjectSet::directivesOf(ArrayRef<ObjectId> ids) const {
+  std::vector<Directives> directives(ids.size());
+  TRY(forEachObject(ids, {.external = false, .internal = false, .references = false},
+                    [&](size_t i, const Object &object) { directives[i] = object.directives; }));
+  return directives;
 }
 
 SymbolDefinition ObjectSet::definitionIn(ObjectId id, const Definition &definition) const {

@@ -25,21 +25,32 @@ struct Hit {
   ObjectId id;
 };
 
-/// A set that turns most other names away by their length, before hashing them.
+/// A set that turns most other names away by their length and two letters, before hashing them.
 class NameSet {
 public:
   /// The name must outlive the set.
   void insert(StringRef name) {
     lengths.set(name.size() % lengths.size());
+    sketches.set(sketchOf(name));
     names.insert(name);
   }
   bool contains(StringRef name) const {
-    return lengths[name.size() % lengths.size()] && names.contains(name);
+    return lengths[name.size() % lengths.size()] && sketches[sketchOf(name)] &&
+           names.contains(name);
   }
   bool empty() const { return names.empty(); }
 
 private:
+  static constexpr size_t sketchCount = 1 << 15;
+
+  static size_t sketchOf(StringRef name) {
+    size_t size = name.size();
+    auto letter = [&](size_t at) { return at < size ? name.bytes_begin()[at] : size_t{0}; };
+    return ((size * 131 + letter(size / 16)) * 131 + letter(size / 4)) % sketchCount;
+  }
+
   std::bitset<1024> lengths;
+  std::bitset<sketchCount> sketches;
   llvm::DenseSet<StringRef> names;
 };
 
@@ -76,6 +87,8 @@ public:
     return forEachObject(ids, {}, visit);
   }
   Error forEachObject(ArrayRef<ObjectId> ids, ObjectParts parts, ObjectVisitor visit) const;
+
+  Expected<std::vector<Directives>> directivesOf(ArrayRef<ObjectId> ids) const;
 
   SymbolDefinition definitionIn(ObjectId id, const Definition &definition) const;
 

@@ -5,6 +5,10 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace defsmith {
 namespace {
 
@@ -67,6 +71,14 @@ Expected<FileBytes> mapFile(StringRef path) {
 
 Expected<FileBytes> copyFile(StringRef path) {
   return orError(path, llvm::MemoryBuffer::getFileAsStream(path));
+}
+
+void releasePages([[maybe_unused]] const llvm::MemoryBuffer &file) {
+  // LLVM's dontNeedIfMmap does nothing under glibc.
+#ifdef __linux__
+  if (file.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char *>(file.getBufferStart()), file.getBufferSize(), MADV_DONTNEED);
+#endif
 }
 
 Expected<std::string> readFileStart(StringRef path, size_t size) {

@@ -17,6 +17,9 @@ Expected<FileBytes> mapFile(StringRef path);
 /// Copies the file into memory, for one that may be replaced while its bytes are in use.
 Expected<FileBytes> copyFile(StringRef path);
 
+/// Gives back the memory of a mapped file, which stays readable.
+void releasePages(const llvm::MemoryBuffer &file);
+
 /// Reads at most `size` bytes from the start.
 Expected<std::string> readFileStart(StringRef path, size_t size);
 

@@ -153,7 +153,9 @@ bool isRuntimeShape(const Shape &shape, Linkage linkage) {
 bool isRuntimeName(StringRef name, Machine machine, Linkage linkage) {
   if (isMsvcMangled(name)) {
     // Most names can be cleared without demangling: they have a scope, and no runtime's among them.
-    auto isNamed = [&](StringRef scope) { return name.contains(scope); };
+    auto isNamed = [text = std::string_view(name)](std::string_view scope) {
+      return text.find(scope) != std::string_view::npos;
+    };
     StringRef afterFirstName = name.substr(name.find('@'));
     bool isGlobal = afterFirstName.starts_with("@@") || afterFirstName.starts_with("@Y") ||
                     name.starts_with("??$");

@@ -16,13 +16,17 @@ StringRef keyOfMangledName(StringRef name) {
   if (name.starts_with("??$?"))
     return noKey;
   if (name.consume_front("??$") || !name.starts_with("??"))
-    return name.ltrim('?').split('@').first;
+    return name.drop_while([](char c) { return c == '?'; }).split('@').first;
   // Past the operator's code, which is a character after up to two underscores.
   name = name.drop_front(2).ltrim('_').substr(1);
   while (isVersionNamespace(name.split('@').first))
     name = name.split('@').second;
   name.consume_front("?$");
   return name.split('@').first;
+}
+
+size_t sketchOf(StringRef key) {
+  return key.empty() ? 0 : key.size() % 64 * 64 + key.bytes_begin()[0] % 64;
 }
 
 bool isSpecial(StringRef identifier) {
@@ -56,6 +60,7 @@ void TwinFilter::add(const Shape &wanted) {
   bool isConstructor = !scopes.empty() && scopes.back() == own;
   std::string key = !special ? own : scopes.empty() ? noKey.str() : scopes.back();
   scopesByKey[key].insert(scopes);
+  keySketches.set(sketchOf(key)).set(sketchOf(noKey));
   if ((special || isConstructor) && wanted.name.back() == ">")
     scopesByKey[noKey].insert(scopes);
   scopes.push_back(fmt::format("{}{}", key.size(), key));
@@ -67,7 +72,10 @@ bool TwinFilter::mayBeTwin(StringRef name) const {
     return holdsAnyOf(itaniumScopes, name);
   StringRef key =
       isMsvcMangled(name) ? keyOfMangledName(name) : splitCName(name, machine).identifier;
-  auto found = scopesByKey.find(beforeWindowsMacros(key));
+  key = beforeWindowsMacros(key);
+  if (!keySketches[sketchOf(key)])
+    return false;
+  auto found = scopesByKey.find(key);
   return found != scopesByKey.end() && holdsAnyOf(found->second, name);
 }
 

@@ -5,6 +5,7 @@
 #include "support/parallel.h"
 #include "support/windows_api.h"
 
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
@@ -24,10 +25,24 @@ auto execute(const ImportsRequest &request) { return imports(request); }
 auto execute(const ImplibRequest &request) { return implib(request); }
 auto execute(const WhyRequest &request) { return why(request); }
 
+// Unmapping the inputs is a tenth of a run, and the system would do it on one core.
+void releaseFiles(const Project &project) {
+  for (const Module &module : project.modules)
+    runInParallel(module.inputs.files.size(), "Closing files", [&](size_t i) {
+      if (const FileBytes &bytes = module.inputs.files[i].archive->bytes)
+        releasePages(*bytes);
+    });
+}
+
 template <typename Request>
 Expected<ExitCode> runAndPrint(const Request &request, const ReportOptions &options) {
   TRY_SET(auto result, execute(request));
-  return printReport(reportOn(request, result, options), options);
+  ExitCode code = printReport(reportOn(request, result, options), options);
+  if constexpr (requires { result.project; })
+    releaseFiles(result.project);
+  // The program is about to end, which frees it faster.
+  llvm::BuryPointer(std::make_unique<decltype(result)>(std::move(result)));
+  return code;
 }
 
 Expected<ExitCode> runAndPrint(const LinkRequest &request, const ReportOptions & /*options*/) {
@@ -79,5 +94,6 @@ int main(int argc, const char **argv) {
   llvm::setBugReportMsg("defsmith crashed. Please report it, with this command and its inputs.\n");
   llvm::install_bad_alloc_error_handler(defsmith::exitOutOfMemory);
 
-  return static_cast<int>(defsmith::runAndFlush(arguments));
+  // Destroying the libraries' static tables would add to every run, and do nothing of use.
+  std::_Exit(static_cast<int>(defsmith::runAndFlush(arguments)));
 }
