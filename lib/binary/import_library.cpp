@@ -128,6 +128,7 @@ Expected<Object> readShortImport(StringRef bytes) {
 
 Expected<ExportTable> readImportLibrary(const Archive &archive, StringRef path) {
   ExportTable table{.path = path.str(), .source = ExportSource::ImportLibrary};
+  table.exports.reserve(archive.members.size());
   for (const ArchiveMember &member : archive.members) {
     Error error = member.kind == FileKind::ShortImport  ? addShortImport(member.bytes, table)
                   : member.kind == FileKind::CoffObject ? addImportStub(member.bytes, table)
@@ -135,8 +136,9 @@ Expected<ExportTable> readImportLibrary(const Archive &archive, StringRef path) 
     if (error)
       return inFile(fmt::format("{}({})", path, member.name), std::move(error));
   }
-  llvm::stable_sort(table.exports,
-                    [](const Export &a, const Export &b) { return a.symbol < b.symbol; });
+  if (!std::ranges::is_sorted(table.exports, {}, &Export::symbol))
+    llvm::stable_sort(table.exports,
+                      [](const Export &a, const Export &b) { return a.symbol < b.symbol; });
   return table;
 }
 

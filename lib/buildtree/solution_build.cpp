@@ -205,17 +205,16 @@ private:
     Expected<EvaluatedProject> project = evaluator.evaluate(path, globals);
     if (project)
       return project;
-    return fail("{}. Mend or restore that file{}", llvm::toString(project.takeError()),
+    return fail("{}. Correct or restore that file{}", llvm::toString(project.takeError()),
                 focus.empty() ? ", or give the .vcxproj of another project" : "");
   }
 
   // A project outside the solution is built in the configuration of the one that refers to it.
   Error add(const std::string &path, SolutionProject::Use use, Candidate &candidate) {
-    for (const SolutionProject &listed : solution.projects)
-      if (pathKey(listed.path) == pathKey(path) && listed.uses.contains(candidate.name))
-        use = listed.uses.at(candidate.name);
     if (candidate.projects.contains(pathKey(path)))
       return Error::success();
+    if (auto listed = listedUses.find(pathKey(path)); listed != listedUses.end())
+      use = listed->second;
     TRY_SET(EvaluatedProject evaluated, evaluateProject(path, use.configuration));
     const EvaluatedProject &project = candidate.projects[pathKey(path)] = std::move(evaluated);
     candidate.order.emplace_back(pathKey(path), use.isBuilt);
@@ -230,6 +229,10 @@ private:
 
   Expected<Candidate> evaluate(const std::string &name) {
     Candidate candidate{name};
+    listedUses.clear();
+    for (const SolutionProject &project : solution.projects)
+      if (auto use = project.uses.find(name); use != project.uses.end())
+        listedUses[pathKey(project.path)] = use->second;
     if (!focus.empty())
       TRY(add(focus, {name, /*isBuilt=*/true}, candidate));
     for (const SolutionProject &project : solution.projects) {
@@ -255,6 +258,8 @@ private:
   std::map<std::string, std::string> namesInSolution;
   /// By a project's pathKey, and then by its configuration.
   std::map<std::string, std::map<std::string, OtherList>> lists;
+  /// By a project's pathKey, what the solution builds of it in the configuration being evaluated.
+  std::map<std::string, SolutionProject::Use> listedUses;
   ProjectEvaluator evaluator;
   /// The configurations that have been built.
   std::vector<std::string> built;

@@ -197,9 +197,11 @@ Expected<ExportList> parseExportList(StringRef bytes) {
   StringRef content = list.text.content;
   TRY(checkLineLengths(content));
 
+  std::vector<StringRef> lines = splitLines(content);
   std::vector<Token> tokens;
+  tokens.reserve(std::min(2 * lines.size(), limits::listWords));
   unsigned number = 0;
-  for (StringRef line : splitLines(content))
+  for (StringRef line : lines)
     TRY(tokenizeLine(content, line, ++number, tokens));
   list.entries.reserve(std::min<size_t>(number, tokens.size()));
   TRY(Parser(tokens, list).parse());

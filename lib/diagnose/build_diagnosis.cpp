@@ -347,6 +347,7 @@ private:
       TRY(explainUnfound(machine, some));
 
     std::map<size_t, std::vector<std::string>> weak;
+    result.symbols.reserve(routes.size());
     for (auto &[consumer, route] : routes) {
       if (route.exporter && route.evidence.definition->isWeakExternal)
         weak[*route.exporter].push_back(route.need.name);

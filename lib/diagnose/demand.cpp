@@ -72,6 +72,7 @@ NeededSymbol &Demand::add(StringRef name, Reference reference) {
 
 std::vector<NeededSymbol> Demand::take() {
   std::vector<NeededSymbol> sorted;
+  sorted.reserve(needs.size());
   for (auto &[name, need] : std::exchange(needs, {})) {
     llvm::sort(need.references);
     need.references.erase(llvm::unique(need.references), need.references.end());

@@ -78,11 +78,10 @@ public:
           ownLibraries.insert(file.archive.get());
       if (!module.isSelected)
         continue;
-      Modules loaded = build.dllsLoadedBy(index);
-      loaded.insert(index);
-      for (size_t dll : loaded)
-        if (loaded.size() > 1)
-          neighbours[dll].insert(loaded.begin(), loaded.end());
+      llvm::BitVector loaded = build.dllsLoadedBy(index);
+      if (loaded.set(index).count() > 1)
+        for (size_t dll : loaded.set_bits())
+          loaders[dll].set(index);
     }
   }
 
@@ -99,14 +98,25 @@ private:
     return file.isLooseObject() || ownLibraries.contains(file.archive.get());
   }
 
-  // Those of `holders` that share a process with another. One of any such two is a DLL.
+  std::vector<size_t> modulesLoadedWithOthers() const {
+    std::vector<size_t> some;
+    llvm::copy_if(llvm::seq(modules.size()), std::back_inserter(some),
+                  [&](size_t index) { return loaders[index].any(); });
+    return some;
+  }
+
+  // Those of `holders` that share a process with another.
   Modules sharingAProcess(const Modules &holders) const {
+    llvm::BitVector loadsOne(modules.size());
+    llvm::BitVector loadsTwo(modules.size());
+    for (size_t holder : holders) {
+      loadsTwo |= llvm::BitVector(loadsOne) &= loaders[holder];
+      loadsOne |= loaders[holder];
+    }
     Modules sharing;
-    for (size_t dll : holders)
-      if (modules[dll].kind == ModuleKind::Dll)
-        for (size_t other : holders)
-          if (other != dll && neighbours.at(dll).contains(other))
-            sharing.insert({dll, other});
+    for (size_t holder : holders)
+      if (loaders[holder].anyCommon(loadsTwo))
+        sharing.insert(holder);
     return sharing;
   }
 
@@ -120,14 +130,14 @@ private:
   // The DLL that can keep the one copy, since it depends on none of the others.
   const Module &lowestOf(const Modules &some) const {
     return modules[*std::ranges::min_element(some, {}, [&](size_t index) {
-      return std::pair(modules[index].kind != ModuleKind::Dll, build.dllsLoadedBy(index).size());
+      return std::pair(modules[index].kind != ModuleKind::Dll, build.dllsLoadedBy(index).count());
     })];
   }
 
   Error reportLibraries(Diagnostics &diagnostics) {
     std::map<std::pair<const LoadedArchive *, uint32_t>, std::pair<const InputFile *, Modules>>
         uses;
-    for (size_t index : llvm::make_first_range(neighbours)) {
+    for (size_t index : modulesLoadedWithOthers()) {
       const LinkOutcome &outcome = build.links[index].outcome;
       for (ObjectId id : outcome.linked)
         if (const InputFile &file = outcome.files[id.file]; isOwn(file))
@@ -163,7 +173,7 @@ private:
 
   void reportInlineData(Diagnostics &diagnostics) const {
     std::map<std::pair<StringRef, SymbolKind>, Modules> holders;
-    for (size_t index : llvm::make_first_range(neighbours)) {
+    for (size_t index : modulesLoadedWithOthers()) {
       const LinkOutcome &outcome = build.links[index].outcome;
       for (const auto &[data, id] : outcome.inlineData)
         if (isOwn(outcome.files[id.file]))
@@ -181,8 +191,8 @@ private:
   const BuildModel &build;
   const std::vector<Module> &modules;
   std::set<const LoadedArchive *> ownLibraries;
-  /// For each module that is ever loaded with others: those, and itself.
-  std::map<size_t, Modules> neighbours;
+  /// For each module, those that load it together with others. That may be the module itself.
+  std::vector<llvm::BitVector> loaders{modules.size(), llvm::BitVector(modules.size())};
 };
 
 } // namespace

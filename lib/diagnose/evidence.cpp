@@ -15,6 +15,8 @@ public:
                    ArrayRef<ListEntry> entries)
       : GatheredEvidence{std::move(wanted)}, use(use), consumer(use.consumer), dll(use.dll) {
     consumerNeeds = needs.size();
+    needs.reserve(consumerNeeds + entries.size());
+    positions.reserve(consumerNeeds + entries.size());
     for (const ListEntry &entry : entries)
       needs.push_back({.name = objectSpelling(entry.definedName(), dll.machine),
                        .isDamaged = entry.isForwarder()});
@@ -62,11 +64,11 @@ private:
   }
 
   NameSet unexplainedNames() const {
-    NameSet names;
+    std::vector<StringRef> names;
     for (size_t i = 0; i < needs.size(); ++i)
       if (isUnexplained(i) && !needs[i].name.empty())
-        names.insert(needs[i].name);
-    return names;
+        names.emplace_back(needs[i].name);
+    return NameSet(names);
   }
 
   Expected<std::vector<Hit>> findDefinitions(const FileSet &set,

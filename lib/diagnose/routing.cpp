@@ -180,7 +180,7 @@ private:
       routeOffLinkLine(consumer, nullptr, outputs.importLibraryForUsers(), route);
     else
       routeOffLinkLine(consumer, &dll, outputs.importLibrary, route);
-    if (build.dllsLoadedBy(*route.exporter).contains(consumer)) {
+    if (build.dllsLoadedBy(*route.exporter).test(consumer)) {
       route.evidence.howToLink = {Msg::LinkWouldBeCircular, dll.name, modules[consumer].name};
       route.exporter.reset();
     }

@@ -132,6 +132,7 @@ void nameSearchedSystemLibraries(const Dependency &use, const FailedLink &link,
 // Links that lack one name for one reason share an entry of the report.
 void mergeAlike(std::vector<Resolution> &symbols) {
   std::vector<Resolution> merged;
+  merged.reserve(symbols.size());
   for (Resolution &symbol : symbols) {
     auto alike = llvm::find_if(llvm::reverse(merged), [&](const Resolution &other) {
       return other.need.name != symbol.need.name || other.reason == symbol.reason;

@@ -91,6 +91,24 @@ struct Scanner {
   }
 };
 
+std::vector<Candidate> candidatesOf(Scan scan, uint32_t file,
+                                    const llvm::DenseSet<uint64_t> &askedFor) {
+  for (const auto &[hash, definition] : scan.copies)
+    if (askedFor.contains(hash))
+      scan.definitions.push_back(definition);
+  std::vector<Candidate> candidates;
+  candidates.reserve(scan.definitions.size());
+  for (const Definition &definition : scan.definitions) {
+    Candidate &candidate = candidates.emplace_back(
+        Candidate{definition.name, definition.kind, definition.linkage, file,
+                  /*isOpaque=*/false, definition.isWeakExternal});
+    candidate.isAskedFor =
+        definition.linkage == Linkage::Inline && askedFor.contains(hashOf(definition.name));
+    candidate.isInstantiated = scan.isInstantiated(definition);
+  }
+  return candidates;
+}
+
 // An archive's index is all that shows what its opaque members define.
 Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
                      std::vector<Candidate> &candidates) {
@@ -108,7 +126,8 @@ Error addOpaqueNames(const ObjectSet &library, NameTest isOfInterest,
 
 // Of several definitions the one that tells the most stands for all, whatever their order.
 void mergeDuplicates(std::vector<Candidate> &candidates) {
-  llvm::sort(candidates, [](const Candidate &a, const Candidate &b) {
+  // A merge sort compares each object's names while they are in the cache together.
+  llvm::stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
     if (int order = a.name.compare(b.name))
       return order < 0;
     auto rank = [](const Candidate &c) {
@@ -117,9 +136,13 @@ void mergeDuplicates(std::vector<Candidate> &candidates) {
     };
     return rank(a) < rank(b);
   });
-  auto haveSameName = [](const Candidate &a, const Candidate &b) { return a.name == b.name; };
-  candidates.erase(std::unique(candidates.begin(), candidates.end(), haveSameName),
-                   candidates.end());
+  size_t kept = 0;
+  for (const Candidate &candidate : candidates) {
+    if (kept == 0 || candidates[kept - 1].name != candidate.name)
+      candidates[kept++] = candidate;
+    candidates[kept - 1].isInstantiated |= candidate.isInstantiated;
+  }
+  candidates.resize(kept);
 }
 
 // A member's /EXPORT counts only if the link pulls the member in, with or without a list.
@@ -174,30 +197,19 @@ Expected<Candidates> gatherCandidates(const Module &dll, ArrayRef<ObjectId> ids,
   llvm::DenseSet<uint64_t> askedFor;
   for (const Scan &scan : scans)
     askedFor.insert(scan.references.begin(), scan.references.end());
+  std::vector<std::vector<Candidate>> byObject(scans.size());
   runInParallel(scans.size(), "Choosing names", [&](size_t i) {
-    for (const auto &[hash, definition] : scans[i].copies)
-      if (askedFor.contains(hash))
-        scans[i].definitions.push_back(definition);
+    byObject[i] = candidatesOf(std::move(scans[i]), ids[i].file, askedFor);
   });
-  NameSet instantiated;
-  for (auto [id, scan] : llvm::zip(ids, scans)) {
-    for (const Definition &definition : scan.definitions) {
-      found.all.push_back({definition.name, definition.kind, definition.linkage, id.file,
-                           /*isOpaque=*/false, definition.isWeakExternal});
-      if (scan.isInstantiated(definition))
-        instantiated.insert(definition.name);
-    }
-  }
+  for (const std::vector<Candidate> &some : byObject)
+    llvm::append_range(found.all, some);
   TRY(addOpaqueNames(
       library, [&](StringRef name) { return options.all || wanted.contains(name); }, found.all));
 
   mergeDuplicates(found.all);
-  for (Candidate &candidate : found.all) {
-    candidate.isAskedFor =
-        candidate.linkage == Linkage::Inline && askedFor.contains(hashOf(candidate.name));
-    candidate.isInstantiated = instantiated.contains(candidate.name);
-    candidate.isDllexport = found.dllexports.contains(candidate.name);
-  }
+  for (const auto &exported : found.dllexports)
+    if (Candidate *candidate = found.find(exported.getKey()))
+      candidate->isDllexport = true;
   return found;
 }
 

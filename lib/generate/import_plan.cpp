@@ -2,6 +2,7 @@
 
 #include "support/path.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
 
 namespace defsmith {
@@ -25,22 +26,26 @@ std::string nameForOrdinal(StringRef dll, uint32_t ordinal) {
 ImportPlan planImports(const ExportTable &dll, ArrayRef<Export> earlier,
                        ArrayRef<std::string> needed) {
   Machine machine = dll.machine;
-  std::map<std::string, std::set<std::string>> symbolsByName;
-  std::map<uint32_t, std::set<std::string>> symbolsByOrdinal;
+  using Symbols = llvm::SmallSetVector<StringRef, 2>;
+  llvm::DenseMap<StringRef, Symbols> symbolsByName(earlier.size());
+  std::map<uint32_t, Symbols> symbolsByOrdinal;
   for (const Export &entry : earlier)
     (entry.name.empty() ? symbolsByOrdinal[entry.ordinal.value_or(0)] : symbolsByName[entry.name])
         .insert(entry.symbol);
   for (const std::string &symbol : needed)
     if (machine == Machine::X86 && !isMsvcMangled(symbol))
-      symbolsByName[splitCName(symbol, machine).identifier.str()].insert(symbol);
+      symbolsByName[splitCName(symbol, machine).identifier].insert(symbol);
 
   ImportPlan plan{
       {.source = ExportSource::ImportLibrary, .module = fileNameOf(dll.path), .machine = machine}};
-  llvm::StringSet<> offered;
+  // With room for every symbol, the entries stay where `offered` points.
+  plan.table.exports.reserve(dll.exports.size() + earlier.size() + needed.size());
+  llvm::DenseSet<StringRef> offered(dll.exports.size());
   for (Export entry : dll.exports) {
     entry.noName = entry.name.empty();
-    std::set<std::string> symbols =
-        entry.noName ? symbolsByOrdinal[*entry.ordinal] : symbolsByName[entry.name];
+    Symbols known =
+        entry.noName ? symbolsByOrdinal[*entry.ordinal] : symbolsByName.lookup(entry.name);
+    std::set<std::string> symbols(known.begin(), known.end());
     if (symbols.empty() && entry.noName) {
       plan.inventedNames.push_back(nameForOrdinal(dll.path, *entry.ordinal));
       symbols = {objectSpelling(plan.inventedNames.back(), machine)};
@@ -54,8 +59,8 @@ ImportPlan planImports(const ExportTable &dll, ArrayRef<Export> earlier,
       plan.disputed.push_back(entry.name);
     for (const std::string &symbol : symbols) {
       entry.symbol = symbol;
-      if (offered.insert(symbol).second)
-        plan.table.exports.push_back(entry);
+      if (!offered.contains(symbol))
+        offered.insert(plan.table.exports.emplace_back(entry).symbol);
     }
   }
   for (const Export &entry : earlier)

@@ -39,6 +39,7 @@ public:
         diagnostics(diagnostics), machine(dll.machine), isListed(selection.choices.size()) {}
 
   Expected<Regeneration> plan() {
+    names.reserve(selection.choices.size());
     std::vector<const ListEntry *> unbound;
     for (auto [entry, bound] : llvm::zip(dll.list.content.entries, selection.entries)) {
       if (isPartial && mayBeMissed(entry, bound)) {

@@ -176,6 +176,13 @@ private:
     return macros;
   }
 
+  // The tokens are asked for in their order, so each count goes on from the last.
+  unsigned lineOf(const Token &token) {
+    line += StringRef(counted, token.text.begin() - counted).count('\n');
+    counted = token.text.begin();
+    return line;
+  }
+
   void readDeclarator(Statement statement, size_t at, bool hasBraces, const WantedEntity &entity) {
     Statement before = statement.take_front(at);
     Statement after = statement.drop_front(at + 1);
@@ -199,8 +206,7 @@ private:
     // A template and a plain function may share a name.
     if (isFunction && !isInClass && says("template") != llvm::is_contained(shape.name, "<"))
       return;
-    auto line = text.take_front(statement[at].text.begin() - text.begin()).count('\n') + 1;
-    SourceMention mention{.place = {path.str(), static_cast<unsigned>(line)},
+    SourceMention mention{.place = {path.str(), lineOf(statement[at])},
                           .isInHeader = headers::isHeaderName(path),
                           .isInternal = !isInClass && says("static"),
                           .macros = scope.macros};
@@ -226,6 +232,8 @@ private:
   StringRef path;
   StringRef text;
   const WantedEntities &wanted;
+  const char *counted = text.begin();
+  unsigned line = 1;
   std::optional<headers::Outline> outline;
   std::vector<Scope> scopes{1};
   std::vector<std::pair<size_t, SourceMention>> found;

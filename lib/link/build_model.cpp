@@ -158,13 +158,14 @@ Error BuildModel::update() {
   return Error::success();
 }
 
-std::set<size_t> BuildModel::dllsLoadedBy(size_t module) const {
-  std::set<size_t> reached;
+llvm::BitVector BuildModel::dllsLoadedBy(size_t module) const {
+  llvm::BitVector reached(links.size());
   for (std::vector<size_t> pending = links[module].providers; !pending.empty();) {
     size_t next = pending.back();
     pending.pop_back();
-    if (reached.insert(next).second)
+    if (!reached[next])
       llvm::append_range(pending, links[next].providers);
+    reached.set(next);
   }
   return reached;
 }

@@ -5,6 +5,8 @@
 
 #include "link/link_model.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace defsmith {
 
 struct ModelledLink {
@@ -27,8 +29,8 @@ public:
   /// Models each link that a change has touched, until no import library changes.
   Error update();
 
-  /// The modules that `module` links with, directly or through further DLLs.
-  std::set<size_t> dllsLoadedBy(size_t module) const;
+  /// For each module, whether `module` links with it, directly or through further DLLs.
+  llvm::BitVector dllsLoadedBy(size_t module) const;
 
   /// Whether nothing is known of some of the module's own objects.
   bool isUnread(size_t module) const;

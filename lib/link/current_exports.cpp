@@ -12,6 +12,13 @@ std::vector<ExportDirective> exportOptions(const Module &dll) {
 
 CurrentExports::CurrentExports(const Module &dll) : dll(dll) {
   for (const ExportTable &table : dll.exports) {
+    size_t count = table.exports.size();
+    if (table.source == ExportSource::ImportLibrary) {
+      importLibraries.reserve(count);
+      importedSymbols.reserve(count);
+    } else {
+      (table.source == ExportSource::Image ? images : lists).reserve(count);
+    }
     for (const Export &entry : table.exports) {
       if (table.source == ExportSource::ImportLibrary) {
         importLibraries.try_emplace(entry.symbol, Source{&table, &entry});
@@ -136,6 +143,7 @@ ExportState CurrentExports::find(StringRef name) const {
 std::vector<StringRef> CurrentExports::allNames() const {
   Machine machine = dll.machine;
   llvm::DenseSet<StringRef> names = privateNames;
+  names.reserve(std::max(images.size(), lists.size()));
   for (const auto *table : {&images, &lists})
     for (const auto &entry : *table)
       names.insert(entry.first);

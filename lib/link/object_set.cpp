@@ -36,13 +36,11 @@ Expected<std::vector<SymbolDefinition>> ObjectSet::locate(ArrayRef<Hit> hits) co
     hitsOfObject[llvm::lower_bound(opened, hits[i].id) - opened.begin()].push_back(i);
 
   std::vector<SymbolDefinition> found(hits.size());
-  NameSet wanted;
-  for (const Hit &hit : hits)
-    wanted.insert(hit.name);
+  NameSet wanted(llvm::map_range(hits, std::mem_fn(&Hit::name)));
   auto isWanted = [&](StringRef name) { return wanted.contains(name); };
   ObjectParts parts{.internal = false, .references = false, .only = isWanted, .sections = 0};
   TRY(forEachObject(opened, parts, [&](size_t position, const Object &object) {
-    llvm::DenseMap<StringRef, const Definition *> definitions;
+    llvm::DenseMap<StringRef, const Definition *> definitions(hitsOfObject[position].size());
     for (const Definition &definition : object.definitions)
       if (definition.linkage != Linkage::Internal && wanted.contains(definition.name))
         definitions.try_emplace(definition.name, &definition);

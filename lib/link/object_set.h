@@ -28,6 +28,14 @@ struct Hit {
 /// A set that turns most other names away by their length and two letters, before hashing them.
 class NameSet {
 public:
+  NameSet() = default;
+  template <typename Names>
+  explicit NameSet(const Names &some) {
+    names.reserve(std::distance(some.begin(), some.end()));
+    for (StringRef name : some)
+      insert(name);
+  }
+
   /// The name must outlive the set.
   void insert(StringRef name) {
     lengths.set(name.size() % lengths.size());

@@ -42,6 +42,7 @@ std::optional<LoggedSymbol> symbolOf(const UnresolvedError &error) {
 
 void addSymbols(ArrayRef<UnresolvedError> errors, LinkLog &log) {
   llvm::StringSet<> seenUnread;
+  log.symbols.reserve(errors.size());
   for (const UnresolvedError &error : errors) {
     if (std::optional<LoggedSymbol> symbol = symbolOf(error)) {
       log.symbols.push_back(std::move(*symbol));

@@ -7,6 +7,8 @@ namespace {
 /// Keeps the order within a line.
 template <typename T>
 void sortByLine(std::vector<T> &items) {
+  if (std::ranges::is_sorted(items, {}, &T::line))
+    return;
   std::multimap<unsigned, T> sorted;
   for (T &item : items) {
     unsigned line = item.line;
@@ -16,6 +18,8 @@ void sortByLine(std::vector<T> &items) {
 }
 
 void dropRepeatedOrigins(LoggedSymbol &symbol) {
+  if (symbol.origins.size() < 2)
+    return;
   llvm::StringSet<> seen;
   llvm::erase_if(symbol.origins,
                  [&](const std::string &origin) { return !seen.insert(origin).second; });
@@ -24,7 +28,8 @@ void dropRepeatedOrigins(LoggedSymbol &symbol) {
 void mergeSymbols(std::vector<LoggedSymbol> &symbols) {
   sortByLine(symbols);
   std::vector<LoggedSymbol> merged;
-  llvm::StringMap<size_t> places;
+  merged.reserve(symbols.size());
+  llvm::StringMap<size_t> places(symbols.size());
   for (LoggedSymbol &symbol : symbols) {
     bool needsText = symbol.name.empty() || symbol.damaged;
     std::string key = fmt::format("{:d}{:d}{:d}{}\n{}", symbol.imported, symbol.fromExportList,

@@ -34,6 +34,29 @@ std::string withoutDots(StringRef path) {
   return absolute.str().str();
 }
 
+// Empty if the folder has no such name. Each project of a solution asks the same large folders for
+// files that are absent, so a folder is listed again only if it has changed.
+std::string nameInAnyCase(StringRef folder, StringRef name) {
+  struct Listing {
+    std::optional<llvm::sys::TimePoint<>> changed;
+    llvm::StringMap<std::string> byLowerCase;
+  };
+  thread_local llvm::StringMap<Listing> listings;
+  fs::file_status status;
+  if (fs::status(folder.empty() ? "." : folder, status))
+    return "";
+  Listing &listing = listings[folder];
+  if (auto changed = status.getLastModificationTime(); listing.changed != changed) {
+    listing = {};
+    for (const std::string &entry : namesInFolder(folder))
+      listing.byLowerCase.try_emplace(StringRef(entry).lower(), entry);
+    // A second change may follow within the same tick of the file system's clock.
+    if (changed < std::chrono::system_clock::now() - std::chrono::seconds(2))
+      listing.changed = changed;
+  }
+  return listing.byLowerCase.lookup(name.lower());
+}
+
 } // namespace
 
 std::string joinPath(StringRef folder, StringRef path) {
@@ -209,14 +232,9 @@ std::optional<std::string> findIgnoringCase(StringRef folder, StringRef path) {
   llvm::SmallVector<StringRef> parts;
   StringRef(slashed).split(parts, '/', -1, /*KeepEmpty=*/false);
   for (StringRef part : parts) {
-    std::string name = part.str();
-    if (!pathExists(joinPath(found, name))) {
-      std::vector<std::string> names = namesInFolder(found);
-      auto match = llvm::find_if(names, [&](StringRef n) { return n.equals_insensitive(part); });
-      if (match == names.end())
-        return std::nullopt;
-      name = *match;
-    }
+    std::string name = pathExists(joinPath(found, part)) ? part.str() : nameInAnyCase(found, part);
+    if (name.empty())
+      return std::nullopt;
     found = joinPath(found, name);
   }
   return found;

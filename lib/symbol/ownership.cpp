@@ -152,7 +152,11 @@ bool isRuntimeShape(const Shape &shape, Linkage linkage) {
 
 bool isRuntimeName(StringRef name, Machine machine, Linkage linkage) {
   if (isMsvcMangled(name)) {
-    // Most names can be cleared without demangling: they have a scope, and no runtime's among them.
+    // Most names can be cleared without demangling: their outermost scope is not the runtime's, or
+    // none of their scopes is.
+    if (StringRef outermost = guessFamily(name, machine).value_or("");
+        !outermost.empty() && !llvm::is_contained(runtimeScopes, outermost))
+      return false;
     auto isNamed = [text = std::string_view(name)](std::string_view scope) {
       return text.find(scope) != std::string_view::npos;
     };
