@@ -220,8 +220,13 @@ Expected<LinkResult> link(const LinkRequest &request) {
     BuildSources sources{.steps = {std::move(*step)}};
     // A link that Bazel has started cannot ask Bazel, whose server is waiting for it.
     if (std::optional<std::string> folder = findEnclosingBuild(".");
-        folder && !isBazelWorkspace(*folder))
-      sources.builds = {*folder};
+        folder && !isBazelWorkspace(*folder)) {
+      BuildSources withBuild = sources;
+      withBuild.builds = {*folder};
+      // The command says something by itself, even inside a build for another system.
+      if (auto diagnosis = llvm::expectedToOptional(fixBuild(fixRequest, withBuild)))
+        return std::move(*diagnosis);
+    }
     return fixBuild(fixRequest, sources);
   };
   // The linker's exit code is the result, whatever becomes of the diagnosis.

@@ -298,5 +298,14 @@ TEST_F(CMake, AsTheLinkerLauncherItExplainsAFailedLinkAndLeavesTheRestAlone) {
   EXPECT_EQ(other.errors, "err\n");
 }
 
+TEST_F(CMake, ExplainsALinkThatRunsInsideABuildForAnotherSystem) {
+  write("build.ninja", "rule copy\n  command = cp $in $out\nbuild b: copy a\n");
+  compile("app.c", "int absent(void); int start(void) { return absent(); }");
+  CommandResult result = defsmith({"link", llvmTool("lld-link"), "/entry:start",
+                                   "/subsystem:console", "/out:app.exe", "app.obj"});
+  EXPECT_TRUE(exitsWith(1, result));
+  EXPECT_THAT(result.output + result.errors, HasSubstr("undefined: absent"));
+}
+
 } // namespace
 } // namespace defsmith::test
