@@ -30,7 +30,9 @@ is_installed() {
 
 update_apt() {
   # One unreachable third-party source must not stop the install.
-  [[ -n ${apt_is_updated:-} ]] || quietly as_root apt-get update || true
+  [[ -z ${apt_is_updated:-} ]] || return 0
+  echo "Updating apt's package lists" >&2
+  quietly as_root apt-get update || true
   apt_is_updated=1
 }
 
@@ -77,6 +79,12 @@ conda_client() {
   command -v micromamba || command -v mamba || command -v conda
 }
 
+# Debian has no conda client, and these scripts download no program from outside a package manager.
+say_what_needs_conda() {
+  echo "MSBuild, Bazel 6 and 7, CMake 4 and TensorFlow's headers come from conda-forge. For their" \
+    "tests, put micromamba, mamba or conda on PATH, and run scripts/fetch-material." >&2
+}
+
 # Creates the environment of environment.yml in .cache/conda, and puts it on PATH.
 use_conda() {
   local client prefix=$root/.cache/conda
@@ -104,14 +112,18 @@ set_up() {
     use_conda
     preset=conda
   fi
-  [[ -f build/build.ninja ]] || quietly cmake --preset "$preset"
+  [[ ! -f build/build.ninja ]] || return 0
+  echo "Configuring with the preset $preset" >&2
+  quietly cmake --preset "$preset"
 }
 
-# Shows ninja's one-line progress on a terminal, and elsewhere only a failure.
+# Shows ninja's one-line progress on a terminal. Elsewhere it shows every twentieth step, and errors.
 build() {
+  echo "Building $1" >&2
   if [[ -t 2 ]]; then
-    ninja -C build -j "$(nproc)" "$1" >&2
+    ninja -C "$root/build" -j "$(nproc)" "$1" >&2
   else
-    quietly ninja -C build -j "$(nproc)" "$1"
+    NINJA_STATUS='[%f/%t] ' ninja -C "$root/build" -j "$(nproc)" "$1" |
+      grep --line-buffered -E -v '^\[([0-9]*[1-9]|[0-9]*[13579]0|0)/' >&2
   fi
 }
