@@ -2,7 +2,7 @@
 # the licences of what is linked into the program.
 
 set(doc_folder share/doc/defsmith)
-install(FILES LICENSE README.md DESTINATION ${doc_folder} COMPONENT program)
+install(FILES LICENSE README.md CONTRIBUTING.md DESTINATION ${doc_folder} COMPONENT program)
 install(DIRECTORY docs DESTINATION ${doc_folder} COMPONENT program)
 
 # Installs a dependency's licence from the conda package, or else the Debian package, that has it.

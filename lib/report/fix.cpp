@@ -37,7 +37,7 @@ void reportEdit(const FixResult &result, const ReportOptions &options, Report &r
     report.outcome.push_back(outcomeWithoutExports(result, report));
   } else if (list.empty()) {
     report.outcome.push_back(
-        fmt::format("Would add {}. Name the list with --def to write them.", exports));
+        fmt::format("Would add {}. Name a .def file with --def to write them.", exports));
     for (const auto &[name, isData] : edit.add)
       report.details.push_back("    " + formatEntry(name, isData));
     report.needsUserAction |= options.failsOnChange;
@@ -127,7 +127,8 @@ void noteDoubts(Report &report) {
                 return symbol.resolution.needsEntry && symbol.resolution.need.isInferred;
               });
   noteSymbols(report,
-              "Told to be code or data by the mangling, for want of a section: ", [](auto &symbol) {
+              "Code or data is inferred from the mangled name, since the object cannot be read: ",
+              [](auto &symbol) {
                 return symbol.resolution.needsEntry && symbol.resolution.definition->isOpaque;
               });
 }
@@ -145,7 +146,7 @@ void noteUncheckedSymbols(const ReportOptions &options, Report &report) {
       names.push_back(shortName(resolution.need, report.machine));
   }
   if (!names.empty())
-    report.notes.push_back(fmt::format("Not checked, since this library cannot offer them: {}.",
+    report.notes.push_back(fmt::format("Not checked, since they are not this library's: {}.",
                                        firstFew(names, options.isVerbose ? SIZE_MAX : 20)));
 }
 
@@ -164,7 +165,7 @@ void updateAdvice(const FixResult &result, ReportedSymbol &symbol) {
   if (resolution.verdict == Verdict::Exported && resolution.awaitsRelink && result.applied &&
       result.applied->hasRelinked()) {
     symbol.needsUserAction = false;
-    symbol.reason = "The new DLL and import library offer it.";
+    symbol.reason = "The new DLL and import library export it.";
     symbol.advice.clear();
   }
 }

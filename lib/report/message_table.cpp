@@ -16,8 +16,8 @@ constexpr const char *buildItsSource =
 constexpr const char *showTheFiles =
     "Run `defsmith fix` in the build folder. Or give the files beside this log: libraries with "
     "--search, the program's objects with --consumer, your DLL's objects with --library.";
-constexpr const char *mendTheLink =
-    "Mend what the linker names, and run again. --link-flag passes it more arguments.";
+constexpr const char *mendTheLink = "Correct the errors that the linker reports, and run again. "
+                                    "--link-flag passes it more arguments.";
 constexpr const char *checkBuildFlags =
     "Give the flags of the first build, each as a --bazel-flag, and check that the DLL's rule "
     "takes this list as its win_def_file.";
@@ -26,8 +26,8 @@ constexpr const char *useSameHeaders =
 constexpr const char *buildWithoutLtcg =
     "Build without /GL (C/C++ > Optimization > Whole Program Optimization), and run again.";
 constexpr const char *useRecordOrLog =
-    "Build once the other causes are cured: a link that succeeds leaves a record, which defsmith "
-    "reads in place of the project.";
+    "Build once the other errors are corrected: a link that succeeds leaves a record, which "
+    "defsmith reads in place of the project.";
 constexpr const char *exportOrHide =
     "Export it, which `defsmith fix --header` does, or take it out of the public headers.";
 
@@ -49,9 +49,8 @@ constexpr Wording table[] = {
     {LinksWithFramework,
      "{0} cannot link. Its rule has the framework among its dynamic_deps on Windows too, so the "
      "link takes {1} in place of the framework's objects, which the export list still names."},
-    {FrameworkEditIsUnconfirmed,
-     "An empty dynamic_deps for Windows cures a small workspace of this shape, and is unconfirmed "
-     "on a full build of TensorFlow."},
+    {FrameworkEditIsUnconfirmed, "An empty dynamic_deps for Windows cures a small workspace of "
+                                 "this shape, and is unconfirmed on a full build of TensorFlow."},
     {OfferBuildRepair, "",
      "Run `defsmith fix` with --apply, which edits {}; or with --bazel, which builds as well."},
     {EmptyDynamicDeps, "", "Make the dynamic_deps of tensorflow_cc in {} empty for Windows."},
@@ -80,20 +79,18 @@ constexpr Wording table[] = {
                            "or show where the outputs are with --library"},
     {LinkFromAquery, "Bazel kept no argument file for {}, so its link comes from `bazel aquery`."},
     {BazelWasNotAsked,
-     "The replay has the linker and the LIB of this prompt, and not Bazel's, because {}."},
-    {BazelShowsNoLib,
-     "This version of Bazel does not show a link's LIB, and its toolchain was not found. So the "
-     "replay has the LIB of this prompt."},
+     "The relink uses the linker and the LIB of this prompt, and not Bazel's, because {}."},
+    {BazelShowsNoLib, "This version of Bazel does not show a link's LIB, and its toolchain was not "
+                      "found. So the relink uses the LIB of this prompt."},
     {LinkLacksOptions,
-     "This version of Bazel kept only the inputs of {}, and not its options, so the replay has the "
-     "linker's defaults. --link-flag adds to them, and --bazel has Bazel link."},
+     "This version of Bazel kept only the inputs of {}, and not its options, so the relink uses "
+     "the linker's defaults. --link-flag adds to them, and --bazel has Bazel link."},
     {BazelFlagsDiffer,
      "With these flags, Bazel would not link {} as it last did: the options differ in {:5}. The "
-     "replay keeps the last link's, but its linker and LIB may be another toolchain's. Give the "
-     "flags of the build, each as a --bazel-flag."},
-    {NoArgumentFile,
-     "{}: Bazel kept no argument file for this link, and {}. Or give the DLL's objects and "
-     "archives with --library"},
+     "relink keeps the options of the last link, but its linker and LIB may be another "
+     "toolchain's. Give the flags of the build, each as a --bazel-flag."},
+    {NoArgumentFile, "{}: Bazel kept no argument file for this link, and {}. Or give the DLL's "
+                     "objects and archives with --library"},
     {NoDllForFlags, "{}: Bazel has built no DLL of TensorFlow here. Run `{}` there first"},
     {NoHeadersOfDependency,
      "No headers of {} were found in {}. Bazel fetches them when it builds the DLL."},
@@ -116,15 +113,16 @@ constexpr Wording table[] = {
     {NotAWindowsInput, "{}: {} takes Windows objects and archives, and this {}"},
     {FilesLeftOut, "{} left out {:file} that it cannot read: {}.",
      "Rebuild any that belongs to this build; what it defines or needs is unknown."},
-    {ExportsOfTwoDlls, "--exports holds both {} and {}; name the pair to relink"},
+    {ExportsOfTwoDlls,
+     "--exports holds both {} and {}; name only the DLL to relink, and its import library"},
     {SeveralDlls, "--library holds several DLLs ({}); name the one to relink with --exports"},
-    {SeveralImportLibraries,
-     "--library holds several import libraries of {} ({}); name the pair to relink with --exports"},
-    {NoFilesOfItsOwn, "{}: {} has no files of its own; the other side has them all"},
+    {SeveralImportLibraries, "--library holds several import libraries of {} ({}); name the DLL to "
+                             "relink and its import library with --exports"},
+    {NoFilesOfItsOwn, "{}: {} has no files of its own; another option names them all"},
     {NoObjects, "{}: {} needs objects or static libraries, and this holds none. A DLL or an import "
                 "library goes with --exports"},
     {ExportsMixMachines, "--exports mixes machines: {} is {} and {} is {}"},
-    {ExportsOfOtherDll, "Left out {}, which is not of {}."},
+    {ExportsOfOtherDll, "Left out {}, which does not belong to {}."},
     {CannotReadLtcgCode,
      "The answer is unverified: the /GL code of {} cannot be read, because {}."},
     {OpaqueConsumer, "What it needs is inferred from the names in it, and may be wrong.",
@@ -142,10 +140,9 @@ constexpr Wording table[] = {
      "--library holds several DLLs: took the objects of {}, and left out those of {:other}."},
 
     // Whole builds.
-    {NoBuildHere,
-     "{}: there is no build in this folder or just below it: no build.ninja, CMakeCache.txt, "
-     "solution or built Bazel workspace. Give a build folder, a log, or the files of one link; or "
-     "one DLL's files with --library and --consumer"},
+    {NoBuildHere, "{}: there is no build in this folder or just below it: no build.ninja, "
+                  "CMakeCache.txt, solution or built Bazel workspace. Give a build folder, a log, "
+                  "or the files of one link; or one DLL's files with --library and --consumer"},
     {NothingBuiltByBazel,
      "{}: Bazel has built nothing here. Run `bazel build -k //...` there first"},
     {SeveralBuildFolders, "{}: holds several builds: {:10}. Give the one that is meant"},
@@ -153,9 +150,8 @@ constexpr Wording table[] = {
     {NeitherLogNorArguments, "{}: is not an argument file that names an object or a library, nor "
                              "is it a log with a linker's errors"},
     {NotAnInputOfLink, "{}: the link of {} cannot take this file, which {}"},
-    {ImageIsNoInput,
-     "{}: the link of {} cannot take a DLL or a program. Name its import library, {}, "
-     "in its place"},
+    {ImageIsNoInput, "{}: the link of {} cannot take a DLL or a program. Name its import library, "
+                     "{}, in its place"},
     {NoSuchTarget, "--target: this build links nothing called '{}', only {:30}"},
     {NoDefaultLinks, "a plain build here links nothing. Choose one of {1:30} with --target"},
     {LogShowsNoLink, "the log shows no link whose files are here, and there is no build in this "
@@ -173,7 +169,7 @@ constexpr Wording table[] = {
      "Add vs_module_defs: meson.project_source_root() / '{}' to the target that makes {}."},
     {WireInMsBuild, "", "Set Linker > Input > Module Definition File of {1} to {0}, for {2}."},
     {ReadOneConfiguration,
-     "This is about {}, whose build failed or came last. For {:10}, give --configuration."},
+     "This report is for {}, which failed or was built last. For {:10}, give --configuration."},
     {PropertyIsUnset, "$({}) is not set here, so the link of {} was read with it empty.",
      "If the build sets it, run again with --property {0}=VALUE. If not, set it for the build."},
     {PropertyIsOfVisualStudio,
@@ -183,8 +179,8 @@ constexpr Wording table[] = {
      useRecordOrLog},
     {ImportIsUnread,
      "The import of {} could not be followed, so the link of {} is known only in part.",
-     "If that file is missing, restore it. Otherwise build once the other causes are cured: a link "
-     "that succeeds leaves a record, which defsmith reads in place of the project."},
+     "If that file is missing, restore it. Otherwise build once the other errors are corrected: a "
+     "link that succeeds leaves a record, which defsmith reads in place of the project."},
     {TargetChangesLink,
      "The target {} changes what is compiled or linked as the build runs, so the link of {} is "
      "known only in part.",
@@ -193,7 +189,7 @@ constexpr Wording table[] = {
     {WireInCMake, "",
      "Add target_sources({} PRIVATE ${{CMAKE_SOURCE_DIR}}/{}) after the target is declared."},
     {WireInBazel, "", "Add win_def_file = \"{}\" to the rule that makes {}."},
-    {InputsAreUnbuilt, "The build has yet to make {1}, which {0} cannot be checked without.",
+    {InputsAreUnbuilt, "The link of {0} cannot be checked until the build has made {1}.",
      "Run {2}, and then defsmith again."},
     {InputsAreGone, "Files that the link of {} names are not here: {}.",
      "Link again so that they stay, and give that log. For Cargo, that is `cargo rustc -- "
@@ -203,13 +199,12 @@ constexpr Wording table[] = {
      "Supply them, or correct their paths in the build files."},
     {LibrariesAreAbsent, "The link of {} asks for libraries that were not found: {}.",
      "If the build finds them through LIB, run defsmith from the same prompt. Otherwise build "
-     "them, "
-     "or add their folder with /LIBPATH."},
+     "them, or add their folder with /LIBPATH."},
     {ExportsNothing, "{} exports nothing, so its link does not write {}.",
-     "Take that library off this link, which uses nothing of it."},
+     "Remove that library from this link, which uses nothing from it."},
     {SystemLibrariesAssumed, "Libraries of the runtime or the SDK are not on this machine, and are "
-                             "assumed to offer their well-known names: {}."},
-    {OpaqueLinks, "So nothing is known of {}.",
+                             "assumed to define their well-known symbols: {}."},
+    {OpaqueLinks, "So defsmith cannot tell whether {} will link.",
      "Run again with --relink to have the linker say, or build without /GL (C/C++ > Optimization > "
      "Whole Program Optimization)."},
     {LocalImportIsError,
@@ -223,7 +218,7 @@ constexpr Wording table[] = {
      "Remove the weak attribute, or the alias."},
     {EntriesFailDll,
      "{} links without the new entries. They bring in {}, and with that its link fails.",
-     "Cure the rest of this report before the next build."},
+     "Correct the other errors in this report before the next build."},
     {ExportsReplaceMember,
      "With the new exports, {} takes from a DLL what it took from {}, which is other code of the "
      "same name.",
@@ -243,29 +238,27 @@ constexpr Wording table[] = {
     {LogHasOtherErrors, "The log has errors that the files of this build do not account for: {}.",
      "If it is older than they are, build again. Otherwise run again with --relink, to see what "
      "the linker says."},
-    {TrialFailed, "{} failed with exit code {}.", "Mend what it names, and run again."},
+    {TrialFailed, "{} failed with exit code {}.",
+     "Correct the errors that it reports, and run again."},
 
     // The demand, and the faults of a list.
     {InFile, " in {}"},
-    {LoggedOtherRuntime, "The linker found another runtime{}{}.",
+    {LoggedOtherRuntime, "The linker found objects built for different C runtimes{}{}.",
      "Build every object and library with the same /MD, /MDd, /MT or /MTd."},
-    {LoggedOtherMachine, "The linker found another machine{}{}.",
+    {LoggedOtherMachine, "The linker found objects built for different machines{}{}.",
      "Build both sides for one machine. No export can help."},
     {LoggedExportLimit, "The linker found too many exports{}{}.", exportLess},
     {CannotOpenLibrary,
      "The linker could not open {}. If the build makes it, its project has failed, or is a DLL "
-     "that "
-     "exports nothing.",
-     "Cure any error above this one, and mark what your DLL offers with dllexport. If the library "
-     "is "
-     "not yours, install it, and give its folder with /LIBPATH."},
+     "that exports nothing.",
+     "Correct any error above this one, and mark your DLL's interface with dllexport. If the "
+     "library is not yours, install it, and give its folder with /LIBPATH."},
     {CannotOpenSystemLibrary,
      "The linker could not open {}, which comes with Visual Studio or the Windows SDK.",
      "Build from a developer prompt for this machine, so that LIB is set. If that fails too, "
-     "install "
-     "the C++ tools and a Windows SDK."},
+     "install the C++ tools and a Windows SDK."},
     {CannotOpenObject, "The linker could not open {}.",
-     "If the build makes it, cure the first error above this one. Otherwise correct its path; a "
+     "If the build makes it, correct the first error above this one. Otherwise correct its path; a "
      "linker takes a name without an extension for an object."},
     {PathWasSplit, "The linker was given {}, which is a path that was cut at its first space.",
      "Put quotes around that path in the link's options."},
@@ -277,7 +270,7 @@ constexpr Wording table[] = {
     {LogIsIncomplete, "The link had more unresolved symbols than could be read from this log.",
      "Give the objects with --consumer, or link again and run on the new log."},
     {LogHasNoSymbols, "The link failed, and this log names no symbol that could be read.",
-     "Cure the errors that it does have, and link again; or give the objects with --consumer."},
+     "Correct the errors that it does have, and link again; or give the objects with --consumer."},
     {LoggedStaleEntry,
      "The DLL's own link failed: its export list has {}, which that link did not define.",
      "Give the list with --def and the objects with --library, and add --repair."},
@@ -318,7 +311,8 @@ constexpr Wording table[] = {
      "If it came from a consumer's errors, that consumer is built for the wrong machine: build it "
      "for {1}. Then run `defsmith fix` with --repair."},
     {IsNow, "is now {}"},
-    {ListItsTwin, "", "Run `defsmith fix` with --repair to list its twin instead."},
+    {ListItsTwin, "",
+     "Run `defsmith fix` with --repair to list the name that the library defines instead."},
     {LinkItsDefinition, "",
      "Add {}, which defines it, to the DLL's link; or remove the entry with --repair."},
     {VariableLacksData,
@@ -328,8 +322,9 @@ constexpr Wording table[] = {
     {FunctionHasData,
      "{} is a function, exported with DATA. A program that lacks dllimport cannot link against it.",
      "Remove DATA from its entry, which `defsmith fix --repair` does, and relink."},
-    {NeedsHiddenByCopy, "{0:needed name} of the library {1} as not missing, for being defined in "
-                        "{2} too. If the consumer does not link that, leave it out of {3}."},
+    {NeedsHiddenByCopy,
+     "{0:needed name} of the library {1} as resolved, because of a second definition in {2}. If "
+     "the consumer does not link that, leave it out of {3}."},
     {ImportsByOrdinal,
      "{} has {:import} by ordinal, with no name to look for; `defsmith audit` checks those."},
     {LooseMatches,
@@ -353,12 +348,12 @@ constexpr Wording table[] = {
      "Take DATA off its entry, which --repair does, and relink the DLL."},
     {ImportLibraryIsStale, "{} exports it, but {} is stale and does not.",
      "Relink the DLL, and link the consumer with the new import library."},
-    {BuiltBeforeExport, "{} offers it, but {} was built before that.",
+    {BuiltBeforeExport, "{} says to export it, but {} was built before that.",
      "Relink the DLL, or run again with --relink."},
-    {ExportedYetLogged, "{} already offers it.",
+    {ExportedYetLogged, "{} already exports it.",
      "The failed link used a stale import library, or none. Put the current one on the consumer's "
      "link line."},
-    {AlreadyExported, "{} already offers it."},
+    {AlreadyExported, "{} already exports it."},
     {VariableReadDirectly,
      "This variable is read directly by {}; across a DLL that takes dllimport.{}",
      "Mark its declaration with the library's export macro, which `defsmith patch` does, then "
@@ -417,7 +412,7 @@ constexpr Wording table[] = {
      "consumer means another library's function, name that library with --with."},
     {AbiDiffers, "One side is built with MinGW and the other for MSVC; their C++ cannot be mixed.",
      "Build both with one toolchain, or keep to a C interface."},
-    {SignatureDiffers, "The library defines this name with another type.", useSameHeaders},
+    {SignatureDiffers, "The library defines this name with a different signature.", useSameHeaders},
     {OtherInstances, "The library instantiates this template, but not with these arguments.",
      "Add an explicit instantiation to the library, or move the template's definition into its "
      "header."},
@@ -452,9 +447,8 @@ constexpr Wording table[] = {
      "Add {0} to Linker > Input > Additional Dependencies of {1}. If CMake generates that project, "
      "add target_link_libraries({1} PRIVATE {2}) instead."},
     {LinkFileInProject, "Add {0} to Linker > Input > Additional Dependencies of {1}."},
-    {ReferInProject,
-     "Give {1} a reference to {2} (Add > Reference), or add {0} to its Linker > Input > "
-     "Additional Dependencies."},
+    {ReferInProject, "Give {1} a reference to {2} (Add > Reference), or add {0} to its Linker > "
+                     "Input > Additional Dependencies."},
     {LinkNameInBazel, "Add \"-DEFAULTLIB:{}\" to the linkopts of {}."},
     {LinkNameInCargo, "Add println!(\"cargo:rustc-link-lib={}\"); to build.rs."},
     {LinkPathInCargo, "Add println!(\"cargo:rustc-link-lib={}\"); and "
@@ -464,7 +458,7 @@ constexpr Wording table[] = {
     {LinkInPlaceOfNamesake, "Link with {} in place of the {} that the link names now."},
     {LinkWouldBeCircular, "{0} links with {1}, so the reverse cannot be. Move the definition into "
                           "{1}, or into a library below both."},
-    {DefinedInSeveralDlls, "Each of {} defines it, and nothing shows which is meant.",
+    {DefinedInSeveralDlls, "Several DLLs define it ({}), and nothing shows which is meant.",
      "Export it from the right one yourself, with an entry or dllexport, and link with that DLL."},
     {ImportedFromStaticLibrary,
      "It is declared dllimport, but {} is a static library, in which the linker does not look for "
@@ -481,9 +475,8 @@ constexpr Wording table[] = {
      "{0} defines it, but {2} links with its list, {1}, too, and spells the name differently.",
      "Mark it dllexport. Or set Linker > Input > Module Definition File of this platform to a copy "
      "of that list, and run again."},
-    {ListHasOtherConfiguration,
-     "{0} links with {1} too, and will fail if it does not define the new entries. Check it with "
-     "--configuration \"{0}\"."},
+    {ListHasOtherConfiguration, "{0} links with {1} too, and will fail if it does not define the "
+                                "new entries. Check it with --configuration \"{0}\"."},
     {DllIsAbsent, "Bazel has left no {}, and its files show nothing that would fail the link.",
      "Run `{1}` in {2}, or run again with --relink."},
     {LastLinkFailed,
@@ -493,7 +486,7 @@ constexpr Wording table[] = {
     {SourcesShareObject, "{} are compiled into one object, so the link of {} has only one of them.",
      "Set C/C++ > Output Files > Object File Name to $(IntDir)%(RelativeDir) or rename one, and "
      "build."},
-    {NoEntryPoint, "It is where the link starts, and nothing in the link defines it.",
+    {NoEntryPoint, "It is the entry point, and nothing in the link defines it.",
      "Define main, WinMain or the /ENTRY function, and link the runtime; a DLL without one takes "
      "/NOENTRY."},
     {MayBeInAbsentLibrary,
@@ -514,7 +507,8 @@ constexpr Wording table[] = {
      "Remove `static` or the unnamed namespace; a constant also needs `extern`."},
     {DeclaredNotDefined, "Declared in the headers, and defined nowhere in the library.",
      "Build the source that defines it, or remove the declaration."},
-    {OwnerIsUnknown, "The library does not define it, and its name does not show whose it is.",
+    {OwnerIsUnknown,
+     "The library does not define it, and its name does not show which library it belongs to.",
      "Name the consumer's other libraries with --with."},
     {OfOtherNamespace, "The library does not define it, nor any name of its namespace or prefix.",
      "Link the consumer with the library that has it, or compile the source file that defines it."},
@@ -524,7 +518,7 @@ constexpr Wording table[] = {
      buildItsSource},
 
     // Causes beyond the exports: entry points and the runtime.
-    {SubsystemDiffers, "The link starts at {}, and {} defines {}.", "{3}"},
+    {SubsystemDiffers, "The linker expects the entry point {}, and {} defines {}.", "{3}"},
     {SetSubsystem, "Link with /SUBSYSTEM:{}, in place of any other /SUBSYSTEM or /ENTRY."},
     {SetSubsystemInCMake, "Add set_target_properties({} PROPERTIES WIN32_EXECUTABLE {}) to {}, and "
                           "drop any /SUBSYSTEM or /ENTRY from its link options."},
@@ -542,7 +536,7 @@ constexpr Wording table[] = {
     {ProgramHasDllMain, "The link makes a program, which starts at {}, and {} defines DllMain.",
      "Link with /DLL."},
     {ProgramHasSdlMain,
-     "The link starts at {}, and in {} SDL's header has renamed main to SDL_main.",
+     "The linker expects the entry point {}, and in {} SDL's header has renamed main to SDL_main.",
      "Link with SDL2main.lib, or define SDL_MAIN_HANDLED before including SDL.h."},
     {ModuleNameDiffers, "The build exports {}, for a module of that name, and {} defines {}.",
      "Call the module {4} in the build, or {3} in the source."},
@@ -578,7 +572,7 @@ constexpr Wording table[] = {
      "{1}, or link with the import library of a DLL build."},
     {ImportedFromUnlinkedArchive,
      "It is declared dllimport, and the only library that has it, {}, is static and not on the "
-     "link.",
+     "link line.",
      "{1}, and link with {0}."},
     {ImportedFromLoneArchive,
      "It is declared dllimport, but {} is a static library, and nothing shows a DLL made from it.",
@@ -602,15 +596,16 @@ constexpr Wording table[] = {
      "{} needs the runtime of {} or later, and fails to link with an older one."},
 
     // Libraries and objects around the link.
-    {LibraryNotLinked, "{} has it, and is not on the link that takes {}.", "{2}"},
-    {SystemLibraryNotLinked, "It belongs to {}, which is not on the link that takes {}.", "{2}"},
+    {LibraryNotLinked, "{} has it, and is not an input of the link that has {}.", "{2}"},
+    {SystemLibraryNotLinked, "It belongs to {}, which is not an input of the link that has {}.",
+     "{2}"},
     {NoSdkHere, "No Windows SDK was found to check these libraries against. Run from a developer "
                 "prompt, or give the SDK's folder of libraries with --search."},
     {LibraryHasOtherRuntime, "{} has it, but is built with {}, and this link with {}.",
      "Build that library with {2}, and add it to the link."},
     {LibraryHasOtherMachine, "{} has it for {}, and {} is built for {}.",
      "Link with a build of that library for {3}, or build the program for {1}."},
-    {LoggedLibraryWasPassedOver, "The linker passed over a library for another machine: {}.",
+    {LoggedLibraryWasPassedOver, "The linker ignored a library for another machine: {}.",
      "Link with that library's build for this machine."},
     {DllHasNoImportLibrary, "{} exports it, and no import library for that DLL was found.",
      "Run `{1}`. {2}"},
@@ -621,7 +616,7 @@ constexpr Wording table[] = {
     {ObjectMayNotBeLinked, "{} defines it, and was not in this link.",
      "Add {0} to the link. If it is part of a DLL, export the name: run again with --library {0}."},
     {ImportedFromUnlinkedObject,
-     "It is declared dllimport, and {} defines it, but no import library on the link offers it.",
+     "It is declared dllimport, and {} defines it, but no import library on the link line has it.",
      "Export it from the DLL that {0} is part of, and link with that DLL's import library. "
      "`defsmith fix --library {0}` with this log or consumer gives the entry."},
     {LinkedImportIsMissing, "{} does not export it, and {} imports it from there.",
@@ -640,11 +635,11 @@ constexpr Wording table[] = {
      "dllimport too."},
     {NearestNames, " The nearest: {}."},
     {DllExportsNothing, "{} exports nothing, so its link wrote no {}.",
-     "Mark what it offers with dllexport. Or write a list, with `defsmith def --all --library` and "
+     "Mark its interface with dllexport. Or write a list, with `defsmith def --all --library` and "
      "its objects, and link the DLL with /DEF."},
     {OnlyDllIsHere, "There is no {}, only {}.", "Run `{2}`, and link with {3}."},
-    {LibraryIsOfUnix, "{} is a library of Unix. On Windows, the C runtime has what there is of it.",
-     "Take it off the link when building for Windows."},
+    {LibraryIsOfUnix, "{} is a Unix library. On Windows, the C runtime takes its place.",
+     "Remove it from the link line when building for Windows."},
     {LibraryIsElsewhere, "The link does not find {}, which is at {}.",
      "Link with {1} in its place, or give its folder with /LIBPATH."},
     {LibraryIsOfOtherConfiguration, "There is no {}, only {}, which is of another configuration.",
@@ -687,45 +682,41 @@ constexpr Wording table[] = {
      "Add `{}::{}() = default;` to one source file."},
     {MocWasNotRun, "{} has Q_OBJECT, and the code that moc makes for it is not in the link.",
      "Run moc on its header, and compile the result. With CMake, turn on AUTOMOC and list the "
-     "header "
-     "among the sources; for a class in a source file, include its .moc file at the end."},
+     "header among the sources; for a class in a source file, include its .moc file at the end."},
     {NameOfWindowsMacro, "A macro of <windows.h> renames {} to {}, and has done so only here.",
      "#undef {} after including <windows.h>, in the code that uses it."},
     {LibrarySetting, "{}", "{1}"},
     {NotInGivenFiles,
      "Nothing that was given defines it: a source file is not compiled, or a library is missing.",
      "Add the source file or the library that has it to the link. To have a folder searched for "
-     "it, "
-     "name that with --search."},
+     "it, name that with --search."},
     {LoggedNameHasCauses,
-     "The log alone does not show why it is missing. Its library is not on the link or does not "
-     "export it, its source file is not compiled, or its definition differs or is absent.",
+     "The log alone does not show why it is missing. Its library is not on the link line or does "
+     "not export it, its source file is not compiled, or its definition differs or is absent.",
      showTheFiles},
     {LoggedVariableHasCauses,
      "The log alone does not show why this variable is missing. If it is a DLL's, its declaration "
      "lacks dllimport. If it is your own, no source file defines it.",
      showTheFiles},
     {LoggedImportHasCauses,
-     "It is declared dllimport, and the log alone does not show why no library offers it. If its "
-     "library is static, define {}. Otherwise the import library is not on the link, or the DLL "
-     "does "
-     "not export it.",
+     "It is declared dllimport, and the log alone does not show why no library has it. If its "
+     "library is static, define {}. Otherwise the import library is not on the link line, or the "
+     "DLL does not export it.",
      showTheFiles},
     {ItsStaticMacro, "that library's static macro"},
-    {LogIsOfMachine, "This link is for {}. A library that is built for another machine gives these "
-                     "same errors."},
+    {LogIsOfMachine,
+     "This link is for {}. A library that is built for another machine gives these same errors."},
 
     // Import libraries from DLLs.
     {NothingToImport, "{}: exports nothing, so an import library would offer nothing"},
     {OutputIsNotOnlyImports, "{}: the new import library would replace this file, which holds more "
                              "than imports. Name another with --out"},
-    {OutputIsOfOtherDll, "{}: the new import library would replace this one, which is for {}. Name "
-                         "another with --out"},
+    {OutputIsOfOtherDll,
+     "{}: the new import library would replace this one, which is for {}. Name another with --out"},
     {OrdinalsWereNamed, "Exports that have only an ordinal are offered under made-up names: {}."},
-    {ConventionsAreUnknown,
-     "A DLL for x86 does not show whether a function is __stdcall, nor the size of its arguments. "
-     "These are offered as __cdecl: {}. With --consumer or --log, each gets the name that is "
-     "needed."},
+    {ConventionsAreUnknown, "A DLL for x86 does not show whether a function is __stdcall, nor the "
+                            "size of its arguments. These are offered as __cdecl: {}. With "
+                            "--consumer or --log, each gets the name that is needed."},
     {ConventionsAreDisputed,
      "These are offered with two calling conventions, and a call by the wrong one corrupts the "
      "stack: {}. If the old import library came with the DLL, correct the consumer's declaration."},
@@ -745,12 +736,13 @@ constexpr Wording table[] = {
                      "so no program could link against {}."},
     {AvoidWeakDefinition, "",
      "Remove the weak attribute, or make the import library from the list, with llvm-dlltool."},
-    {OutputIsOtherFile, "{}: the new {} would replace this file, which is not one. Name the old "
-                        "pair with --exports, or a folder for the new one with --out"},
+    {OutputIsOtherFile,
+     "{}: the new {} would replace this file, which is not one. Name the old DLL and import "
+     "library with --exports, or a folder for the new ones with --out"},
     {NoLinker, "found no {}. Put it on PATH, or give its path with --linker"},
     {AnyLinker, "link.exe or lld-link"},
     {LldForBitcode, "lld-link, which bitcode objects need"},
-    {MicrosoftLinker, "link.exe of Microsoft's"},
+    {MicrosoftLinker, "Microsoft link.exe"},
     {MicrosoftLinkerForLtcg, "link.exe, which /GL objects need"},
     {NewDllLacks, "The new DLL lacks {} of the old one."},
     {TwoSentences, "{} {}"},
@@ -771,12 +763,12 @@ constexpr Wording table[] = {
      "Kept {:export} of the old DLL that no list has, and that the next build will drop: {}."},
     {GiveWholeLink, "",
      "Give the link's argument file as --library, or all its inputs and its list; or write the new "
-     "pair elsewhere with --out."},
+     "DLL elsewhere with --out."},
     {NewPairFailedCheck, "The new DLL and import library did not pass the check.",
-     "Mend the other findings, and run again."},
+     "Correct the other findings, and run again."},
     {BuildFailed, "`{}` failed with exit code {}.",
-     "Mend what Bazel names, and run again. Without --bazel, defsmith replays the link and needs "
-     "no flags."},
+     "Correct the errors that Bazel reports, and run again. Without --bazel, defsmith runs the "
+     "linker itself and needs no flags."},
     {BuildWroteNoPair, "`{}` did not write this DLL and {}.", checkBuildFlags},
     {BuiltPairFailedCheck, "`{}` succeeded, but this DLL and {} did not pass the check.",
      checkBuildFlags},
@@ -801,33 +793,34 @@ constexpr Wording table[] = {
     {HeadersWouldEmptyList, "Wrote nothing: the list would lose every entry, because the headers "
                             "declare nothing that the library defines."},
     {ListWouldBeShort,
-     "{}: its /GL code cannot be read, because {}, so the list would be short. Build "
-     "without /GL, or put the objects in an archive with lib.exe and give that as --library"},
+     "{}: its /GL code cannot be read, because {}, so the list would be short. Build without /GL, "
+     "or put the objects in an archive with lib.exe and give that as --library"},
     {UpstreamEntriesLeft,
      "Left alone {} of {} that the library's own modules use as they are, and this consumer does "
      "not. `defsmith audit` shows what is doubtful about them."},
     {DropFromList, "from the list"},
     {NoPatchOffered, "No header patch is offered: {}."},
     {UndeclaredSpecialisation,
-     "{} defines {} as a specialisation that no header declares, so a mark on its template does "
-     "not export it.",
+     "{} defines {} as a specialisation that no header declares, so the export macro on its "
+     "template does not export it.",
      "Declare it after the template, with `template <>`, and run again."},
     {MembersNotChecked,
-     "A mark exports nothing from an archive's member that the DLL's link does not pull in. To "
-     "have that checked, give the link's objects or its argument file as --library."},
-    {MarkedMemberNotLinked, "Nothing pulls {} into the DLL, so a mark does not export {}.",
+     "The export macro exports nothing from an archive's member that the DLL's link does not pull "
+     "in. To have that checked, give the link's objects or its argument file as --library."},
+    {MarkedMemberNotLinked,
+     "Nothing pulls {} into the DLL, so the export macro does not export {}.",
      "Add an entry to the export list with `defsmith fix`, or link with /WHOLEARCHIVE:{2}."},
     {MarkNotCompiledIn, "The headers already mark {}, but {} does not export that.",
-     "Either it was not compiled with the macro as dllexport since the mark was made, or its "
-     "source does not include the header. Cure that, and recompile it."},
+     "Either it was not compiled with the macro as dllexport since the macro was added, or its "
+     "source does not include the header. Correct that, and recompile it."},
     {SourcesNotFound, "The patch was not checked against the source of {}, which was not found "
                       "below this folder. -p shows where it is."},
     {DefineIsNotWired,
-     "The build does not compile {} with {}, which the marks on the variables need.",
+     "The build does not compile {} with {}, which the export macro on the variables needs.",
      "If that target is declared below include(defsmith-exports.cmake), move that line to the end. "
      "Otherwise add the define to the target."},
     {LinksAwaitBuild, "Did not link {}, nor what needs those. The next build compiles them with "
-                      "the marks, and links them."},
+                      "the edited headers, and links them."},
     {StaticOfFunctionIsDuplicated, oneCopyInEach,
      "Move the body of that function from its header to a source file of {2}, and export it."},
     {VariableIsDuplicated, oneCopyInEach,
@@ -836,7 +829,7 @@ constexpr Wording table[] = {
     {ThreadLocalIsDuplicated, oneCopyInEach,
      "Define it in a source file of {2}, and export a function that returns a reference to it."},
     {LibraryIsDuplicated,
-     "This is linked into {1}, so each has its own {0}, and sees nothing that another stores "
+     "This file is linked into {1}, so each has its own {0}, and sees nothing that another stores "
      "there.",
      "Make it a DLL. Or link it into {2} alone, and export from there what the others use."},
 
@@ -844,8 +837,8 @@ constexpr Wording table[] = {
     {OnlyOrdinalsCompared,
      "Only the number of {:ordinal-only export} was checked, not what it stands for. That takes a "
      "list or an import library as the baseline, and --def or --implib."},
-    {ParametersNotCompared, "{} has {:export} without the decoration that shows the parameters. "
-                            "An audit of one DLL with its --implib compares those."},
+    {ParametersNotCompared, "{} has {:export} without the decoration that shows the parameters. An "
+                            "audit of one DLL with its --implib compares those."},
     {OnlyNamesCompared,
      "Only the exports' names, kinds and ordinals were compared with the baseline. A change to the "
      "layout of a class, or to the parameters of a C function, does not show in those."},
@@ -892,8 +885,8 @@ constexpr Wording table[] = {
     {NeededButNotExported, "{} is needed by {}, but {} does not export it.",
      "Export it, which `defsmith fix` does, and relink the DLL."},
     {RelinkDll, "", "Relink the DLL."},
-    {TakenForOtherLibraries, "Not exported, and taken for other libraries': {}. With --library, "
-                             "the report shows whether they are."},
+    {TakenForOtherLibraries, "These are not exported, and are assumed to belong to other "
+                             "libraries: {}. Give --library to check that."},
     {DeclaredNotExported, "{} is declared, but {} does not export it.", exportOrHide},
     {UsedInlineNotExported, "{} is used by the headers' inline code, but {} does not export it.",
      exportOrHide},
@@ -919,8 +912,8 @@ constexpr Wording table[] = {
      "The build generates this list, so `defsmith fix` does not repair it. Change what generates "
      "it, or declare the name dllimport where a program uses it."},
     {StaleInBuildsList, "",
-     "The build generates this list. Take the name out of what generates it, or add its "
-     "definition to the DLL's link."},
+     "The build generates this list. Take the name out of what generates it, or add its definition "
+     "to the DLL's link."},
     {ListIsTensorFlows, "",
      "This entry is TensorFlow's own, which `defsmith fix --tensorflow` repairs only if a program "
      "needs it. Declare the name dllimport where a program uses it."},
@@ -996,8 +989,7 @@ constexpr Wording table[] = {
      "Copy {1} into {2}. If it will be on PATH, name its folder with --search."},
     {HostIsAbsent, "It {} {}, so it is a plug-in of that program, which is not here.",
      "Name the folder of {1} with --search. If the program has another name now, relink the "
-     "plug-in "
-     "with the program's new import library."},
+     "plug-in with the program's new import library."},
     {DllIsElsewhere, "There is {}, but the loader does not look in that folder.",
      "Copy {0} into {1}. If {2} will be on PATH, say so with --search {2}."},
     {DllElsewhereIsOther, "There is {}, but that lacks some of what is imported."},
@@ -1027,7 +1019,7 @@ constexpr Wording table[] = {
      "It {} {}. Windows has a DLL of that name, which the loader takes before {}.",
      "If {2} is the one that is meant, copy it into {3}, or give it another name."},
     {CopyIsForThisMachine, "{} is built for {}.", "Replace {2} with {0}."},
-    {LoaderPassesOver, "The loader passes over that file, and needs a copy from elsewhere."},
+    {LoaderPassesOver, "The loader skips that file, and needs a copy from elsewhere."},
     {ImportsDebugRuntime,
      "It is a Debug build, and needs {:5}. Only Visual Studio installs that runtime, and its "
      "licence does not let you ship it.",
@@ -1040,10 +1032,10 @@ constexpr Wording table[] = {
     {LoadedOnFirstUse, "The program still starts, since it loads this file only on first use."},
     {ForwarderIsUnused, "Nothing here needs that at load time."},
     {SameForOthers, "The same goes for {}."},
-    {FilesAreNoImages, "Passed over, though named like a DLL or a program: {}."},
-    {PlugInsNeedOtherFolder,
-     "Found for a plug-in in the folder of a program elsewhere: {}. That holds "
-     "only if it is that program which loads the plug-in."},
+    {FilesAreNoImages,
+     "These are named like a DLL or a program, but are neither, and were skipped: {}."},
+    {PlugInsNeedOtherFolder, "Found for a plug-in in the folder of a program elsewhere: {}. That "
+                             "holds only if it is that program which loads the plug-in."},
     {PlugInsNeedOwnFolder,
      "Found beside a plug-in, and not beside its program: {}. The loader looks there only if the "
      "program asks it to, as with LOAD_WITH_ALTERED_SEARCH_PATH."},

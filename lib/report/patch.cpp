@@ -179,7 +179,7 @@ Report reportOn(const PatchRequest & /*request*/, const ProjectResult &result,
     report.notes.emplace_back(
         "TF_EXPORT exports only in targets that define TF_COMPILE_LIBRARY, so keep the entries "
         "that `defsmith fix` writes as well. After a patch to a core header, Bazel recompiles most "
-        "of TensorFlow; replaying the link recompiles nothing.");
+        "of TensorFlow; --relink recompiles nothing.");
   return report;
 }
 

@@ -112,10 +112,8 @@ json::Object ruleOf(const FlatResult &result) {
       {"shortDescription", messageOf(result.ruleSummary)},
       {"fullDescription", messageOf(result.ruleSummary)},
       {"help",
-       messageOf(result.hasPage
-                     ? fmt::format("defsmith's manual has a page on this: docs/diagnostics/{}.md.",
-                                   result.rule)
-                     : result.ruleSummary)},
+       messageOf(result.hasPage ? fmt::format("For more, run `defsmith explain {}`.", result.rule)
+                                : result.ruleSummary)},
       {"defaultConfiguration", json::Object{{"level", severityName(result.ruleSeverity)}}}};
 }
 

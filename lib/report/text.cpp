@@ -53,11 +53,10 @@ public:
     if (!topics.empty()) {
       startParagraph();
       if (hasDoubts)
-        line("[likely] marks a cause that the names suggest, and that the files do not prove.");
-      line(topics.size() == 1
-               ? fmt::format("The manual has a page on this: docs/diagnostics/{}.md.",
-                             *topics.begin())
-               : "The manual has a page on each: docs/diagnostics/<id>.md.");
+        line("[likely] marks a cause that the evidence suggests, and does not prove.");
+      line(topics.size() == 1 ? fmt::format("For more, run `defsmith explain {}`.", *topics.begin())
+                              : fmt::format("For more, run `defsmith explain` with one of: {}.",
+                                            llvm::join(topics, ", ")));
     }
   }
 

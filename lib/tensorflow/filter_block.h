@@ -7,7 +7,7 @@
 //       def_fp.write("\t?NewRootScope@Scope@tensorflow@@SA?AV12@XZ\n")
 //     # defsmith:end
 //
-// Users keep this in their checkouts, so every later release must read it. docs/tensorflow.md
+// Users keep this in their checkouts, so every later release must read it. docs/formats.md
 // specifies it; any change needs a new number after `begin`.
 
 #pragma once

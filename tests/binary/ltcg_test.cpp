@@ -1,4 +1,4 @@
-// The reader of /GL objects, on records written from the layout in docs/whole-program.md.
+// The reader of /GL objects, on records written from the layout in lib/binary/ltcg_records.h.
 
 #include "binary/object.h"
 #include "harness/ltcg_writer.h"

@@ -135,7 +135,7 @@ TEST_F(ExitZero, TheReportNamesWhatItDidNotCheckAndAListThatMayBeUnwired) {
   std::string text = mustSucceed(defsmith({"fix", "--consumer", "app.obj", "--library", "kit.obj",
                                            "--def", "kit.def"}))
                          .output;
-  EXPECT_THAT(text, HasSubstr("Not checked, since this library cannot offer them: zip_open."));
+  EXPECT_THAT(text, HasSubstr("Not checked, since they are not this library's: zip_open."));
   EXPECT_THAT(text, HasSubstr("its next link drops these exports"));
   write("kit.rsp", "/dll /noentry /out:kit.dll /def:kit.def kit.obj");
   EXPECT_THAT(mustSucceed(defsmith({"relink", "--library", "kit.rsp"})).output,

@@ -1,4 +1,5 @@
-// Only MSVC writes /GL objects, so the tests write theirs from the layout in docs/whole-program.md.
+// Only MSVC writes /GL objects, so the tests write theirs from the layout in
+// lib/binary/ltcg_records.h.
 
 #pragma once
 

@@ -19,6 +19,15 @@ TEST_F(CommandLine, SuggestsWhatWasMeant) {
   EXPECT_THAT(defsmith({"compile"}).errors, Not(HasSubstr("Did you mean")));
 }
 
+TEST_F(CommandLine, TheHelpShowsCommonOptionsBeforeTheOtherGroups) {
+  std::string help = mustSucceed(defsmith({"fix", "--help"})).output;
+  std::vector<size_t> places;
+  for (const char *part : {"Common options:", "  --apply", "  --relink", "For one DLL",
+                           "  --library", "The report:", "  --format", "Example:"})
+    places.push_back(help.find(part));
+  EXPECT_TRUE(llvm::is_sorted(places) && places.back() != std::string::npos) << help;
+}
+
 TEST_F(CommandLine, BadUsageExitsWithTwo) {
   for (const Strings &arguments :
        {Strings(), {"fix"}, {"why"}, {"relink"}, {"exports", "--format", "xml", "a"}})

@@ -5,10 +5,11 @@
 // lines. An indented line that starts with `defsmith` is run on a small project that has the usual
 // names.
 
-#include "harness/workspace.h"
+#include "harness/manual.h"
 #include "report/report.h"
 #include "support/read_file.h"
 
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Regex.h>
 
@@ -16,12 +17,9 @@ namespace defsmith::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
-Strings pages() {
-  Strings found = valueOf(filesBelow(sourcePath("docs")));
-  llvm::erase_if(found, [](StringRef file) { return !file.ends_with(".md"); });
-  return found + Strings{sourcePath("README.md"), sourcePath("CONTRIBUTING.md")};
-}
+Strings pages() { return pagesIn(sourcePath("")); }
 
 std::string textOf(StringRef page) { return valueOf(readTextFile(page)).content; }
 
@@ -96,34 +94,57 @@ TEST(Manual, TheReadmeShowsWhatTheDemoPrints) {
   EXPECT_TRUE(exitsWith(42, folder.runWindows({"demo/build/first.exe"})));
 }
 
-TEST(Manual, EachUsageLineRuns) {
+// The pages on TensorFlow and Visual Studio are followed in tests/tensorflow and tests/solutions.
+Strings usageLines(const Workspace &workspace) {
+  Strings lines;
+  for (const std::string &page : pages())
+    if (!llvm::is_contained({"tensorflow.md", "visual-studio.md"}, fileNameOf(page)))
+      llvm::append_range(lines, usageLinesOf(page));
+  for (const char *command : {"fix", "relink", "patch", "def", "audit", "exports", "imports",
+                              "implib", "why", "explain"}) {
+    std::string help = mustSucceed(workspace.defsmith({command, "--help"})).output;
+    lines.push_back(StringRef(help).split("Example:").second.trim().str());
+  }
+  return lines;
+}
+
+TEST(Manual, EachUsageLineDoesWhatItIsShownFor) {
+  struct Outcome {
+    StringRef startOfLine;
+    int exitCode;
+    const char *output;
+  };
+  // The first that fits counts.
+  const Outcome outcomes[] = {
+      {"defsmith fix build --apply", 0, "Both links will succeed."},
+      {"defsmith fix --", 0, "Added 1 export to mylib.def"},
+      {"defsmith fix", 1, "mylib.dll: mylib::Open"},
+      {"defsmith why", 0, "add-export: mylib::Open"},
+      {"defsmith relink", 0, "Relinked mylib.dll and mylib.lib"},
+      {"defsmith implib", 0, "Wrote vendor.lib"},
+      {"defsmith patch", 0, "Put API on 1 declaration"},
+      {"defsmith def --library build/mylib --version-script", 1, "+    ?Open@mylib@@"},
+      {"defsmith def", 0, "mylib.def: 1 entry"},
+      {"defsmith audit . --baseline", 0, "can load"},
+      {"defsmith audit .", 0, "can load"},
+      {"defsmith audit mylib.dll", 0, "Checked against mylib.lib, mylib.def"},
+      {"defsmith imports", 0, "can load"},
+      {"defsmith exports", 0, "?Version@mylib@@"},
+      {"defsmith explain", 0, "## Cure"},
+  };
   Reader project;
   project.copyIn(sourcePath("fixtures/manual"), "");
   mustSucceed(project.shell("bash build.sh"));
-
-  Strings lines;
-  for (const std::string &page : pages()) {
-    std::string text = textOf(page);
-    for (StringRef line : splitLines(text))
-      if (line.starts_with("    defsmith "))
-        lines.push_back(line.trim().str());
-  }
-  for (const char *command :
-       {"fix", "relink", "patch", "def", "audit", "exports", "imports", "implib", "flags", "why"}) {
-    std::string help = mustSucceed(project.defsmith({command, "--help"})).output;
-    lines.push_back(StringRef(help).split("Example:").second.trim().split('\n').first.str());
-    EXPECT_THAT(lines.back(), testing::StartsWith(fmt::format("defsmith {} ", command)));
-  }
-
-  for (StringRef line : lines) {
+  for (StringRef line : usageLines(project)) {
+    SCOPED_TRACE(line.str());
+    const auto *outcome = llvm::find_if(
+        outcomes, [&](const Outcome &one) { return line.starts_with(one.startOfLine); });
+    ASSERT_NE(outcome, std::end(outcomes));
     Reader copy;
     copy.copyIn(project.path(), "");
     CommandResult result = copy.shell(line);
-    // Bazel's and MSBuild's trees are tested elsewhere. Here, only the options can be checked.
-    if (line.contains("C:/") || line.contains("--tensorflow") || line.contains("App/x64"))
-      EXPECT_THAT(result.output, testing::Not(HasSubstr("--help"))) << line.str();
-    else
-      EXPECT_LT(result.exitCode, 2) << line.str() << "\n" << result.output;
+    EXPECT_TRUE(exitsWith(outcome->exitCode, result));
+    EXPECT_THAT(result.output, HasSubstr(outcome->output));
   }
 }
 
@@ -134,22 +155,49 @@ TEST(Manual, EachVerdictAndFindingHasAPageWithAnExample) {
   for (size_t i = 0; i < verdictCount; ++i)
     ids.push_back(verdictId(static_cast<Verdict>(i)).str());
   for (const std::string &id : ids) {
-    std::string page = fmt::format("diagnostics/{}.md", id);
-    EXPECT_THAT(textOf(sourcePath("docs/reports.md")), HasSubstr(page));
-    EXPECT_THAT(textOf(sourcePath("docs/" + page)), HasSubstr("```console")) << id;
+    std::string page = id + ".md";
+    EXPECT_THAT(textOf(sourcePath("docs/diagnostics/README.md")), HasSubstr("(" + page));
+    EXPECT_THAT(textOf(sourcePath("docs/diagnostics/" + page)), HasSubstr("```console")) << id;
   }
 }
 
-TEST(Manual, EachLinkLeadsToAFile) {
+TEST(Manual, ExplainPrintsThePageThatAReportPointsTo) {
+  Workspace folder;
+  folder.write("link.log", "LINK : fatal error LNK1168: cannot open app.exe for writing\n");
+  std::string report = folder.defsmith({"fix", "link.log"}).output;
+  StringRef command = StringRef(report).split("For more, run `").second.split('`').first;
+  EXPECT_THAT(mustSucceed(folder.defsmith(argumentsOf(command))).output,
+              testing::AllOf(testing::StartsWith("# locked-file\n"), HasSubstr("A virus scanner")));
+}
+
+TEST(Manual, ExplainListsEachPageAndPrintsItWithoutMarkup) {
+  Workspace folder;
+  std::string list = mustSucceed(folder.defsmith({"explain"})).output;
   for (const std::string &page : pages()) {
-    std::string text = textOf(page);
-    for (StringRef rest = StringRef(text).split("](").second; !rest.empty();
-         rest = rest.split("](").second) {
-      StringRef target = rest.split(')').first.split('#').first;
-      EXPECT_TRUE(target.contains("://") || pathExists(joinPath(parentOf(page), target)))
-          << page << " links to " << target.str();
-    }
+    std::string topic = llvm::sys::path::stem(page).str();
+    if (topic == "README" || topic == "CONTRIBUTING")
+      continue;
+    EXPECT_THAT(list, HasSubstr("\n  " + topic));
+    EXPECT_THAT(mustSucceed(folder.defsmith({"explain", topic})).output,
+                testing::AllOf(testing::StartsWith(splitLines(textOf(page)).front().str()),
+                               Not(HasSubstr("](")), Not(HasSubstr("```"))));
   }
+  EXPECT_THAT(folder.defsmith({"explain", "ambiguous"}).output,
+              testing::EndsWith("run `defsmith explain` with one of: builds.\n"));
+}
+
+TEST(Manual, ExplainLeadsFromACauseALinkersCodeOrASlipToAPage) {
+  for (auto [word, page] : {std::pair("class-struct", "mismatch"),
+                            {"LNK2005", "duplicate-symbol"},
+                            {"mising-dll", "missing-dll"}}) {
+    CommandResult result = Workspace().defsmith({"explain", word});
+    EXPECT_TRUE(exitsWith(2, result));
+    EXPECT_THAT(result.errors, HasSubstr(page));
+  }
+}
+
+TEST(Manual, EachLinkLeadsToAFileAndAHeading) {
+  EXPECT_THAT(deadLinksIn(sourcePath("")), testing::IsEmpty());
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "harness/workspace.h"
+#include "harness/manual.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
@@ -20,6 +20,7 @@ protected:
          {"share/cmake/defsmith/defsmithConfig.cmake", "share/doc/defsmith/LICENSE",
           "share/doc/defsmith/docs/diagnostics/mismatch.md"})
       EXPECT_TRUE(exists("moved elsewhere/" + file.str())) << file.str();
+    EXPECT_THAT(deadLinksIn(path("moved elsewhere/share/doc/defsmith")), testing::IsEmpty());
     for (StringRef dependency : {"llvm", "fmt", "cli11", "lief"})
       EXPECT_THAT(
           namesInFolder(path("moved elsewhere/share/doc/defsmith/licences/" + dependency.str())),

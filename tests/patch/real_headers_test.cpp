@@ -160,7 +160,7 @@ TEST_F(GoogleTestSources, LinkAgainAfterTheirMacroIsStrippedAndPatchedBack) {
   EXPECT_THAT(importsOf("program.obj"), Contains("?GetInstance@UnitTest@testing@@SAPEAV12@XZ"));
   EXPECT_THAT(read("include/gtest/gtest.h"), Not(HasSubstr("class GTEST_API_")));
 
-  // The figures that docs/headers.md quotes.
+  // The figures that docs/speed.md quotes.
   CommandResult whole =
       defsmith(Strings{"patch", "--header", "include", "--library", "library.obj", "--"} +
                standardLibraryFlags() + consumerFlags);

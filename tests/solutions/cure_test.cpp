@@ -1,6 +1,7 @@
 // fix on a solution whose link has failed.
 
 #include "harness/ltcg_writer.h"
+#include "harness/manual.h"
 #include "solutions/shop.h"
 #include "support/read_file.h"
 
@@ -51,9 +52,19 @@ TEST_F(Shop, TheQuickStartShowsWhatHappens) {
               Contains(missing[0]));
   std::string report = defsmith({"fix"}).output;
   EXPECT_THAT(page, HasSubstr("> defsmith fix\n" + report.substr(0, report.find("\n--- "))));
-  EXPECT_THAT(page, HasSubstr("> defsmith fix --apply\n" + defsmith({"fix", "--apply"}).output));
+}
+
+// Each test takes one of the page's commands.
+class ShopInManual : public Shop, public testing::WithParamInterface<std::string> {};
+
+TEST_P(ShopInManual, TheCommandCuresTheSolution) {
+  failToBuild();
+  ASSERT_TRUE(exitsWith(0, defsmith(argumentsOf(GetParam()))));
   expectBuildsAndRuns();
 }
+
+INSTANTIATE_TEST_SUITE_P(Lines, ShopInManual,
+                         testing::ValuesIn(usageLinesOf(sourcePath("docs/visual-studio.md"))));
 
 TEST_F(Shop, RelinkProvesEachLinkFromRecordsAndFromTheProject) {
   failToBuild();
@@ -217,7 +228,7 @@ TEST_F(Shop, BadInputIsNamedWithTheCauseAndNothingIsWritten) {
   EXPECT_TRUE(exitsWith(0, defsmith({"fix", "Base/Base.vcxproj"})));
   mustSucceed(shell("rm Shapes/Shapes.vcxproj"));
   expectRefusal({"fix", "--apply"},
-                "Shapes/Shapes.vcxproj: no such file or folder. Mend or restore");
+                "Shapes/Shapes.vcxproj: no such file or folder. Correct or restore");
 }
 
 TEST_F(Layers, ASolutionThatWasNeverBuiltDoesNotHideABuildFolder) {

@@ -1,6 +1,7 @@
 // A checkout given as a PATH, beside the CMake build or the Visual Studio project of a program that
 // was set up with `defsmith flags`.
 
+#include "harness/manual.h"
 #include "harness/msbuild.h"
 #include "tensorflow/generations.h"
 
@@ -168,24 +169,41 @@ cc_binary(name = "app", srcs = ["main.cc"], deps = [":dll"],
   EXPECT_THAT(exportsOf("tensorflow/tensorflow_cc.dll"), HasSubstr("?NewSubScope@"));
 }
 
-TEST_F(BesideConsumer, AVisualStudioProjectIsCuredAndGetsItsDll) {
+TEST_F(BesideConsumer, TheManualsCommandsCureAVisualStudioProjectInTurn) {
   REQUIRE_MSBUILD();
-  mustSucceed(
-      defsmith({"flags", "--tensorflow", "src", "--as", "props", "--out", "app/tensorflow.props"}));
-  copyIn(sourcePath("fixtures/tensorflow/App.vcxproj"), "app/App.vcxproj");
-  write("app/main.cpp", R"(namespace tensorflow { struct ClientSession { int Run(); }; }
-                           extern "C" int mainCRTStartup() { return tensorflow::ClientSession().Run(); }
-                           int main() { return 0; })");
+  Strings lines = usageLinesOf(sourcePath("docs/tensorflow.md"));
+  ASSERT_THAT(lines, ElementsAre(HasSubstr(" flags "), HasSubstr(" App.vcxproj "),
+                                 HasSubstr("fix --consumer "), HasSubstr(" patch ")));
+  auto follow = [&](size_t line) { return defsmith(argumentsOf(lines[line])); };
+  copyIn(sourcePath("fixtures/tensorflow/App.vcxproj"), "App.vcxproj");
   for (const char *library : {"sdk/msvcrt.lib", "sdk/oldnames.lib"})
     write(library, "!<arch>\n");
   commonEnvironment.push_back("LIB=" + path("sdk"));
-  Strings build{"app/App.vcxproj", "-p:Configuration=Release", "-p:Platform=x64"};
-  ASSERT_THAT(runMsBuild(*this, build).output, HasSubstr("undefined symbol"));
+  // The stand-in for Microsoft's targets does not pass on the include folders.
+  commonEnvironment.push_back("INCLUDE=" + path("src"));
+  auto build = [&](StringRef expression) {
+    write("main.cpp", fmt::format(R"(#include "tensorflow/core/public/session.h"
+                                     namespace tensorflow {{ struct ClientSession {{ int Run(); }};
+                                                            struct Scope {{ static int NewSubScope(); }}; }}
+                                     extern "C" int mainCRTStartup() {{ return tensorflow::{}; }}
+                                     int main() {{ return 0; }})",
+                                  expression));
+    return runMsBuild(*this, {"App.vcxproj", "-p:Configuration=Release", "-p:Platform=x64"});
+  };
+  auto expectCure = [&](StringRef expression, size_t line, int result) {
+    ASSERT_THAT(build(expression).output, HasSubstr("undefined symbol"));
+    ASSERT_TRUE(exitsWith(0, follow(line)));
+    ASSERT_TRUE(exitsWith(0, build(expression)));
+    EXPECT_TRUE(exitsWith(result, runWindows({"x64/Release/App.exe"})));
+  };
 
-  EXPECT_TRUE(
-      exitsWith(0, defsmith({"fix", "app", "src", "--configuration", "Release|x64", "--relink"})));
-  ASSERT_TRUE(exitsWith(0, runMsBuild(*this, build)));
-  EXPECT_TRUE(exitsWith(30, runWindows({"app/x64/Release/App.exe"})));
+  ASSERT_TRUE(exitsWith(0, follow(0)));
+  expectCure("ClientSession().Run()", 1, 30);
+  expectCure("Scope::NewSubScope()", 2, 5);
+  // A variable gets its entry from fix, and still needs the patch.
+  ASSERT_TRUE(exitsWith(1, build("graph_def_version")));
+  ASSERT_THAT(follow(1).output, HasSubstr("needs-dllimport"));
+  expectCure("graph_def_version", 3, 7);
 }
 
 } // namespace

@@ -5,9 +5,14 @@
 
 namespace defsmith {
 
+struct ExplainRequest {
+  /// Empty for a list of the topics.
+  std::string topic;
+};
+
 struct CommandLine {
   std::variant<FixRequest, PatchRequest, RelinkRequest, DefRequest, AuditRequest, ExportsRequest,
-               WhyRequest, LinkRequest, ImplibRequest, FlagsRequest, ImportsRequest>
+               WhyRequest, LinkRequest, ImplibRequest, FlagsRequest, ImportsRequest, ExplainRequest>
       request;
   ReportOptions report;
   /// Zero means one thread for each core.

@@ -1,6 +1,7 @@
 // Parse the command line, run one command, print its report.
 
 #include "command_line.h"
+#include "report/manual.h"
 #include "report/results.h"
 #include "support/parallel.h"
 #include "support/windows_api.h"
@@ -53,6 +54,12 @@ Expected<ExitCode> runAndPrint(const LinkRequest &request, const ReportOptions &
 Expected<ExitCode> runAndPrint(const FlagsRequest &request, const ReportOptions & /*options*/) {
   TRY_SET(tensorflow::ConsumerSettings settings, flags(request));
   return printFlags(request, settings);
+}
+
+Expected<ExitCode> runAndPrint(const ExplainRequest &request, const ReportOptions & /*options*/) {
+  TRY_SET(std::string text, request.topic.empty() ? listOfPages() : manualPage(request.topic));
+  llvm::outs() << text;
+  return ExitCode::NothingLeft;
 }
 
 Expected<ExitCode> run(ArrayRef<const char *> arguments) {

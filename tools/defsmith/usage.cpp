@@ -25,14 +25,17 @@ Error checkHeaderOptions(const HeaderOptions &headers) {
 Error checkRelinkOptions(const ProjectRequest &project, const RelinkOptions &relink) {
   if (project.bazel.relinks &&
       (!relink.linker.empty() || !relink.flags.empty() || !relink.outFolder.empty()))
-    return fail("--linker, --link-flag and --out are for replaying the link; with --bazel, Bazel "
-                "links. --bazel-flag passes it arguments");
+    return fail("--linker, --link-flag and --out are for running the linker directly; with "
+                "--bazel, Bazel links. --bazel-flag passes it arguments");
   if (!hasLibrary(project))
     return fail("a relink needs --library: the link's argument file, or the DLL's objects");
   return Error::success();
 }
 
 Error check(const FixRequest &typed, const ReportOptions & /*options*/) {
+  for (StringRef property : typed.properties)
+    if (!property.contains('='))
+      return fail("--property: '{}' is not NAME=VALUE", property);
   FixRequest request = withCheckoutFound(typed);
   const ProjectRequest &project = request.project;
   if (request.namesOneDll() && !request.paths.empty())
