@@ -8,10 +8,18 @@
 namespace defsmith {
 namespace {
 
-Error checkObjects(Context &context, const Dependency &use) {
-  TRY_SET(Demand demand, collectConsumerDemand(use, context.diagnostics));
+// Without a consumer's objects there is no symbol to judge, and only the list to check.
+Expected<Diagnosis> diagnoseObjects(const Dependency &use, Diagnostics &diagnostics) {
+  if (!use.consumer.hasObjects()) {
+    TRY_SET(ListCheck list, checkList(use, use.dll.list.content.entries));
+    return Diagnosis{.list = std::move(list)};
+  }
+  TRY_SET(Demand demand, collectConsumerDemand(use, diagnostics));
+  return diagnose(use, std::move(demand), diagnostics);
+}
 
-  TRY_SET(Diagnosis diagnosis, diagnose(use, std::move(demand), context.diagnostics));
+Error checkObjects(Context &context, const Dependency &use) {
+  TRY_SET(Diagnosis diagnosis, diagnoseObjects(use, context.diagnostics));
   for (Finding &finding : diagnosis.list.findings) {
     context.faultyLines.insert(finding.line);
     context.add(std::move(finding));

@@ -53,10 +53,9 @@ Expected<ExportSet> findDefinitions(Context &context, const Module &dll) {
   ObjectSet library(dll);
   TRY_SET(auto hits, library.search([&](StringRef name) { return subject.serving(name); }));
   ExportSet defined;
-  for (const Hit &hit : hits)
-    defined.insert(subject.serving(hit.name));
   llvm::erase_if(hits, [&](const Hit &hit) {
     const Export &exported = *subject.serving(hit.name);
+    defined.insert(&exported);
     const Export *entry = subject.entryOf(exported);
     bool isAlias = !exported.forwarder.empty() || (entry && !entry->symbol.empty());
     // No function lies in a data section, but a constant can lie among the code.

@@ -8,7 +8,6 @@ namespace defsmith {
 
 Subject::Subject(Image dll, std::optional<ExportTable> importTable, const ExportListFile &listFile)
     : importLibrary(std::move(importTable)), image(std::move(dll)) {
-  byName.reserve(exports().size());
   for (const Export &exported : exports()) {
     if (!exported.noName)
       byName.try_emplace(exported.name, &exported);

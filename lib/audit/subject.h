@@ -55,7 +55,7 @@ public:
 
 private:
   Image image;
-  llvm::DenseMap<StringRef, const Export *> byName;
+  llvm::StringMap<const Export *> byName;
   llvm::DenseMap<uint32_t, const Export *> byOrdinal;
   llvm::StringMap<const Export *> bySymbol;
   llvm::DenseMap<const Export *, const Export *> imports;

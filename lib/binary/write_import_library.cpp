@@ -24,7 +24,7 @@ Error writeImportLibrary(const ExportTable &table, StringRef path) {
              llvm::object::writeImportLibrary(table.module, draft, imports,
                                               llvm::getMachineType(machineName(table.machine)),
                                               /*MinGW=*/false)));
-  TRY_SET(FileBytes bytes, copyFile(draft));
+  TRY_SET(FileBytes bytes, mapFile(draft));
   return replaceFile(path, bytes->getBuffer());
 }
 

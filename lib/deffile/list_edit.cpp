@@ -128,8 +128,9 @@ std::string insertEntries(const ExportList &list, std::vector<std::pair<StringRe
   StringRef lineEnd = lineEndOf(content);
   Run run = runToJoin(list);
   Order order = orderOf(run);
-  if (order)
-    llvm::stable_sort(added, [&](auto &a, auto &b) { return order(a.first, b.first); });
+  auto precedes = [&](auto &a, auto &b) { return order(a.first, b.first); };
+  if (order && !llvm::is_sorted(added, precedes))
+    llvm::stable_sort(added, precedes);
 
   std::vector<Splice> splices;
   size_t next = order ? 0 : run.entries.size();
@@ -150,7 +151,9 @@ std::string insertEntries(const ExportList &list, std::vector<std::pair<StringRe
     // After the entry before, not before the next: a comment belongs to what follows it.
     size_t after = neighbour ? neighbour->whole.end : run.start;
     size_t at = lineEndAfter(content, after).value_or(after);
-    splices.push_back({{at, at}, fmt::format("{}{}{}", lineEnd, indent, entry)});
+    if (splices.empty() || splices.back().span.begin != at)
+      splices.push_back({{at, at}});
+    splices.back().text.append(lineEnd).append(indent).append(entry);
   }
   return applySplices(content, std::move(splices));
 }
@@ -224,6 +227,8 @@ Expected<std::string> editExportList(StringRef bytes, const ListEdit &edit) {
   size_t expected = list.entries.size() + added.size();
   TRY_SET(std::string edited,
           encodeText(insertEntries(list, std::move(added)), list.text.encoding));
+  if (bytes.empty())
+    return edited;
   // An entry such as `@1` is a name where it comes first, and an ordinal after another.
   std::optional<ExportList> after = llvm::expectedToOptional(parseExportList(edited));
   if (!after || after->entries.size() != expected || !keepsEntries(list, listed, *after))

@@ -66,6 +66,7 @@ Error addHeaderEvidence(const Dependency &use, GatheredEvidence &gathered,
     return Error::success();
   // Parsing is slow, so no header is parsed for a name that is foreign without the headers' word.
   std::vector<Lookup> own;
+  own.reserve(gathered.consumerNeeds);
   std::vector<Lookup> ofOtherNamespaces;
   HeaderQuery query;
   for (auto [need, evidence] :

@@ -4,6 +4,7 @@
 #include "link/link_model.h"
 #include "support/parallel.h"
 
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/Support/xxhash.h>
 
 namespace defsmith {
@@ -18,6 +19,8 @@ StringRef templateOf(StringRef name) {
   return "";
 }
 
+using Templates = llvm::SmallSet<StringRef, 16>;
+
 // What is kept of one object between reading it and knowing what the others ask for.
 struct Scan {
   std::vector<Definition> definitions;
@@ -27,7 +30,7 @@ struct Scan {
   std::vector<uint64_t> references;
   std::vector<ExportDirective> exports;
   /// The names of the templates that the object instantiates explicitly.
-  llvm::DenseSet<StringRef> templates;
+  Templates templates;
 
   bool isInstantiated(const Definition &definition) const {
     return !templates.empty() && templates.contains(templateOf(definition.name));
@@ -40,9 +43,9 @@ uint64_t hashOf(StringRef name) { return llvm::xxh3_64bits(name) >> 1; }
 // A compiler makes an implicit instance of a function only for an object that uses it. So one that
 // is unused is explicit, and so may be all else that the object has of its template. Data shows
 // nothing, since cl.exe keeps the unused.
-llvm::DenseSet<StringRef> explicitTemplatesOf(const Object &object, Machine machine,
-                                              llvm::BumpPtrAllocator &storage) {
-  llvm::DenseSet<StringRef> templates;
+Templates explicitTemplatesOf(const Object &object, Machine machine,
+                              llvm::BumpPtrAllocator &storage) {
+  Templates templates;
   for (const Definition &definition : object.definitions)
     if (definition.isUnused && definition.kind == SymbolKind::Code &&
         whyUseless(definition.name, machine).empty())

@@ -171,7 +171,8 @@ Error checkRegeneration(const Module &dll, const Selection &selection, const Reg
   std::vector<std::string> listed;
   std::vector<std::string> weak;
   for (auto [candidate, choice] : llvm::zip(selection.candidates.all, selection.choices)) {
-    if (keeps(choice.rule))
+    // Only a known link shows which members the entries bring in.
+    if (keeps(choice.rule) && dll.link)
       listed.push_back(candidate.name.str());
     if (keeps(choice.rule) && candidate.isWeakExternal)
       weak.push_back(candidate.name.str());

@@ -355,6 +355,7 @@ void recordDemand(Walk &walk) {
 
   // What inline code declares for itself, inside a function, has not been met yet.
   walk.declarations.insert(uses.declarations.begin(), uses.declarations.end());
+  walk.unit.declarations.reserve(walk.declarations.size());
   for (const DeclaratorDecl *declaration : walk.declarations) {
     bool given = isGiven(walk, *declaration);
     bool isUsed = uses.declarations.contains(declaration) && !isPattern(*declaration) &&

@@ -12,13 +12,6 @@ std::vector<ExportDirective> exportOptions(const Module &dll) {
 
 CurrentExports::CurrentExports(const Module &dll) : dll(dll) {
   for (const ExportTable &table : dll.exports) {
-    size_t count = table.exports.size();
-    if (table.source == ExportSource::ImportLibrary) {
-      importLibraries.reserve(count);
-      importedSymbols.reserve(count);
-    } else {
-      (table.source == ExportSource::Image ? images : lists).reserve(count);
-    }
     for (const Export &entry : table.exports) {
       if (table.source == ExportSource::ImportLibrary) {
         importLibraries.try_emplace(entry.symbol, Source{&table, &entry});
@@ -146,9 +139,9 @@ std::vector<StringRef> CurrentExports::allNames() const {
   names.reserve(std::max(images.size(), lists.size()));
   for (const auto *table : {&images, &lists})
     for (const auto &entry : *table)
-      names.insert(entry.first);
+      names.insert(entry.first());
   for (const auto &entry : importLibraries)
-    names.insert(entry.second.entry->noName ? listSpelling(entry.first, machine)
+    names.insert(entry.second.entry->noName ? listSpelling(entry.first(), machine)
                                             : entry.second.entry->name);
   for (const auto &entry : bySymbol)
     if (entry.second.inDirective)

@@ -26,7 +26,7 @@ public:
   /// Forgets a stale entry, and its export from the DLL that was built before it went stale.
   void withdraw(StringRef entry);
 
-  /// Every distinct name exported, as a list would spell it.
+  /// Every distinct name exported, as a list would spell it. The names last as long as this does.
   std::vector<StringRef> allNames() const;
 
 private:
@@ -40,11 +40,11 @@ private:
 
   const Module &dll;
   /// By the consumer's symbol.
-  llvm::DenseMap<StringRef, Source> importLibraries;
+  llvm::StringMap<Source> importLibraries;
   /// By the exported name.
-  llvm::DenseMap<StringRef, StringRef> importedSymbols;
-  llvm::DenseMap<StringRef, Source> images;
-  llvm::DenseMap<StringRef, Source> lists;
+  llvm::StringMap<StringRef> importedSymbols;
+  llvm::StringMap<Source> images;
+  llvm::StringMap<Source> lists;
   llvm::DenseSet<StringRef> privateNames;
   llvm::DenseSet<uint32_t> imageOrdinals;
   llvm::StringMap<ExportState> bySymbol;

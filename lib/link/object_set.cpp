@@ -40,14 +40,15 @@ Expected<std::vector<SymbolDefinition>> ObjectSet::locate(ArrayRef<Hit> hits) co
   auto isWanted = [&](StringRef name) { return wanted.contains(name); };
   ObjectParts parts{.internal = false, .references = false, .only = isWanted, .sections = 0};
   TRY(forEachObject(opened, parts, [&](size_t position, const Object &object) {
-    llvm::DenseMap<StringRef, const Definition *> definitions(hitsOfObject[position].size());
+    llvm::DenseMap<llvm::CachedHashStringRef, const Definition *> definitions(
+        hitsOfObject[position].size());
     for (const Definition &definition : object.definitions)
       if (definition.linkage != Linkage::Internal && wanted.contains(definition.name))
-        definitions.try_emplace(definition.name, &definition);
+        definitions.try_emplace(llvm::CachedHashStringRef(definition.name), &definition);
 
     for (size_t i : hitsOfObject[position]) {
       StringRef name = hits[i].name;
-      if (const Definition *definition = definitions.lookup(name)) {
+      if (const Definition *definition = definitions.lookup(llvm::CachedHashStringRef(name))) {
         found[i] = definitionIn(hits[i].id, *definition);
       } else {
         // An index also lists what an opaque object defines, and a name that is an alias of

@@ -7,6 +7,8 @@
 #include "model/project.h"
 #include "model/resolution.h"
 
+#include <llvm/ADT/CachedHashString.h>
+
 #include <bitset>
 
 namespace defsmith {
@@ -40,11 +42,11 @@ public:
   void insert(StringRef name) {
     lengths.set(name.size() % lengths.size());
     sketches.set(sketchOf(name));
-    names.insert(name);
+    names.insert(llvm::CachedHashStringRef(name));
   }
   bool contains(StringRef name) const {
     return lengths[name.size() % lengths.size()] && sketches[sketchOf(name)] &&
-           names.contains(name);
+           names.contains(llvm::CachedHashStringRef(name));
   }
   bool empty() const { return names.empty(); }
 
@@ -59,7 +61,8 @@ private:
 
   std::bitset<1024> lengths;
   std::bitset<sketchCount> sketches;
-  llvm::DenseSet<StringRef> names;
+  /// With their hashes, so that a lookup need not fetch each name that it collides with.
+  llvm::DenseSet<llvm::CachedHashStringRef> names;
 };
 
 using NameTest = llvm::function_ref<bool(StringRef)>;
