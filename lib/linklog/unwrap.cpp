@@ -8,7 +8,7 @@ namespace {
 constexpr size_t npos = StringRef::npos;
 constexpr size_t narrowestConsole = 40;
 
-/// How far from a message a line may show the margin, or begin the path that the message follows.
+/// How far from a message a line is read closely, as for the path that the message follows.
 constexpr size_t linesAround = 32;
 
 /// Consoles count columns, PowerShell characters, and simpler tools bytes.
@@ -131,8 +131,14 @@ Wrapping detectWrapping(ArrayRef<StringRef> lines, ArrayRef<bool> isMessage,
       continue;
     size_t votes = 0;
     bool keepsWords = false;
-    for (size_t i : nearby) {
-      if (i + 1 == lines.size() || lines[i + 1].empty() || (isMessage[i] && isMessage[i + 1]))
+    const size_t *nextNearby = nearby.begin();
+    for (size_t i = 0; i + 1 < lines.size(); ++i) {
+      // Far from any message, only the lines whose bytes reach the margin are worth measuring.
+      if (nextNearby != nearby.end() && *nextNearby == i)
+        ++nextNearby;
+      else if (lines[i].size() != width)
+        continue;
+      if (lines[i + 1].empty() || (isMessage[i] && isMessage[i + 1]))
         continue;
       size_t own = widthOf(lines[i], measure);
       bool isOpen = isMessage[i] && endsOpen(lines[i]);

@@ -236,6 +236,14 @@ TEST(Damage, MailWrapsBetweenWordsAndQuotes) {
               ElementsAre(runName, "tf_close_session"));
 }
 
+TEST(Damage, ACommandFarAboveTheErrorShowsTheMargin) {
+  std::string log;
+  for (int line = 0; line < 100; ++line)
+    log += line < 2 ? std::string(100, 'I') + "\n" : "a.cpp\n";
+  std::string name(70, 'x');
+  EXPECT_THAT(read(log + (missing + name).insert(100, "\n")), ElementsAre(name));
+}
+
 TEST(Damage, ALogWithoutCodesIsNotCalledClean) {
   LinkLog log = parse("unresolved external symbol " + runSymbol + " referenced in function main");
   EXPECT_THAT(symbolsOf(log), ElementsAre(runName));
