@@ -136,7 +136,8 @@ private:
   // Beside the program, a DLL is found however the plug-in that needs it was loaded.
   static std::string destinationFor(const LoadedImage &image) {
     const SearchScope *host = image.scope.onlyHost();
-    return folderInWords((host ? *host : image.scope).folder);
+    std::string folder = folderInWords((host ? *host : image.scope).folder);
+    return folder == "." ? "the current folder" : folder;
   }
 
   // A DLL of the user's that is called like one of Windows', and lies where Windows' comes first.

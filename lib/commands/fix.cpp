@@ -196,6 +196,22 @@ Expected<FixResult> fixCheckout(FixRequest request) {
   return fixBuild(request, sources);
 }
 
+// A log may be a colleague's, and have nothing to do with the build that it is read beside.
+Expected<FixResult> fixGuessedBuild(const FixRequest &request, const BuildSources &sources) {
+  FixRequest trial = request;
+  trial.applies = trial.relinks = false;
+  TRY_SET(FixResult result, fixBuild(trial, sources));
+  llvm::StringSet<> logged;
+  for (const LinkLog &log : result.project.logs)
+    for (const LoggedSymbol &symbol : log.symbols)
+      logged.insert(symbol.name);
+  if (!logged.empty() && llvm::none_of(result.diagnosis.symbols, [&](const Resolution &symbol) {
+        return logged.contains(symbol.need.name);
+      }))
+    return fail(Msg::BuildLacksLoggedErrors, sources.builds.front());
+  return request.writes() ? fixBuild(request, sources) : std::move(result);
+}
+
 Expected<FixResult> fixOnce(const FixRequest &request) {
   if (request.namesOneDll())
     return fixOneDll(request);
@@ -205,8 +221,9 @@ Expected<FixResult> fixOnce(const FixRequest &request) {
   bool hasOnlyLogs = request.paths.empty() && !request.project.logs.empty();
   std::optional<Message> whyNoBuild;
   if (!sources.empty()) {
-    Expected<FixResult> result = fixBuild(request, sources);
-    if (result || !hasOnlyLogs)
+    Expected<FixResult> result =
+        (sources.isBuildGuessed ? fixGuessedBuild : fixBuild)(request, sources);
+    if (result || !(hasOnlyLogs || sources.isBuildGuessed))
       return result;
     whyNoBuild = messageOf(result.takeError());
   }

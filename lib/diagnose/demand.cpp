@@ -19,6 +19,18 @@ Message whyNotOpened(StringRef file) {
   return {Msg::CannotOpenLibrary, file};
 }
 
+// Of a runtime mismatch between Debug and Release: whether its file is the Debug one.
+std::optional<bool> isDebugAmongRelease(const LoggedFault &fault) {
+  auto [own, other] = StringRef(fault.detail).split(" against ");
+  auto isDebug = [](StringRef value) { return value.ends_with("Debug") || value.ends_with("2"); };
+  auto isRelease = [](StringRef value) {
+    return value.ends_with("Release") || value.ends_with("0");
+  };
+  if ((isDebug(own) && isRelease(other)) || (isRelease(own) && isDebug(other)))
+    return isDebug(own);
+  return std::nullopt;
+}
+
 void addLoggedSymbol(const LoggedSymbol &symbol, const LinkLog &log, Demand &demand) {
   StringRef key = symbol.name.empty() ? symbol.text : symbol.name;
   if (symbol.fromExportList && !isPythonModuleInit(key)) {
@@ -96,6 +108,10 @@ Finding findingFor(const LoggedFault &fault, StringRef log) {
   };
   switch (fault.kind) {
   case LoggedFault::Kind::RuntimeMismatch:
+    if (std::optional<bool> isDebug = isDebugAmongRelease(fault); isDebug && !fault.file.empty())
+      return finding(FindingId::RuntimeMismatch,
+                     {Msg::LoggedOtherConfiguration, fault.file, *isDebug ? "Debug" : "Release",
+                      *isDebug ? "Release" : "Debug", fault.detail});
     return finding(FindingId::RuntimeMismatch, inLinkersWords(Msg::LoggedOtherRuntime));
   case LoggedFault::Kind::MachineMismatch:
     return finding(FindingId::MachineMismatch, inLinkersWords(Msg::LoggedOtherMachine));
@@ -119,8 +135,12 @@ Expected<Demand> collectConsumerDemand(const Dependency &use, Diagnostics &diagn
   for (const LinkLog &log : use.project.logs) {
     for (const LoggedSymbol &symbol : log.symbols)
       addLoggedSymbol(symbol, log, demand);
+    // The linker reports a Debug file twice: for its runtime, and for its iterators.
+    llvm::StringSet<> ofOtherConfiguration;
     for (const LoggedFault &fault : log.faults)
-      diagnostics.add(findingFor(fault, log.path));
+      if (fault.kind != LoggedFault::Kind::RuntimeMismatch || !isDebugAmongRelease(fault) ||
+          ofOtherConfiguration.insert(fault.file).second)
+        diagnostics.add(findingFor(fault, log.path));
     for (const std::string &note : log.notes)
       diagnostics.note(Msg::Verbatim, note);
     // The objects, where they are given, show all that the log leaves out.

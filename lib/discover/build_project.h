@@ -19,6 +19,9 @@ struct BuildSources {
   /// Describes the DLL of a TensorFlow checkout, if one was given beside the rest.
   std::optional<ProjectRequest> checkout;
 
+  /// Only logs were given, and the one build is merely that around the current folder.
+  bool isBuildGuessed = false;
+
   bool empty() const { return builds.empty() && steps.empty(); }
 };
 

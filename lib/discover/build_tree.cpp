@@ -364,6 +364,7 @@ Error useBuildTree(Discovery &discovery) {
   discovery.dll.list = {.path = discovery.request.list,
                         .libraryName = discovery.request.libraryName};
   discovery.dll.headers = discovery.request.headers;
+  TRY(useBuildFolder(discovery));
   return BuildTreeReader(discovery).read();
 }
 

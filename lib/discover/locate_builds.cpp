@@ -138,9 +138,9 @@ public:
     bool hasOnlyLogs = sources.empty();
     for (size_t i = 0; i < sources.logs.size(); ++i)
       TRY(addStepsOfLog(i));
-    if (hasOnlyLogs && sources.empty())
-      if (buildsAroundHere().size() == 1)
-        useBuild(buildsAroundHere().front());
+    sources.isBuildGuessed = hasOnlyLogs && sources.empty() && buildsAroundHere().size() == 1;
+    if (sources.isBuildGuessed)
+      useBuild(buildsAroundHere().front());
     return std::move(sources);
   }
 

@@ -39,8 +39,7 @@ Owners findOwners(const FileSet &set) {
   std::set<std::string> folders;
   for (const InputFile &file : set.files)
     if (!file.folder.empty() && folders.insert(file.folder).second &&
-        (pathExists(joinPath(file.folder, "build.ninja")) ||
-         pathExists(joinPath(file.folder, "CMakeCache.txt"))))
+        isNinjaOrCMakeFolder(file.folder))
       addOwnersFromBuild(file.folder, owners);
   if (!owners.empty())
     return owners;

@@ -18,6 +18,11 @@ struct Discovery {
   Module &consumer = project.modules[1];
 };
 
+bool isNinjaOrCMakeFolder(StringRef folder);
+
+/// Takes the DLL's link from such a folder, if that is the library and the DLL can be told.
+Error useBuildFolder(Discovery &discovery);
+
 /// Takes the DLL's link, target and list from a Bazel tree or a TensorFlow checkout, if there is
 /// one.
 Error useBuildTree(Discovery &discovery);

@@ -61,12 +61,32 @@ bool isCFunctionDeclaredAsCxx(const Missing &missing) {
   return known && known->cause == Cause::StaticMacro;
 }
 
-// The system's libraries are for the right machine, unless the linker has named that very one.
-bool wasPassedOver(const Missing &missing) {
-  return llvm::any_of(missing.need().clues.ofOtherMachine, [&](StringRef library) {
-    return !missing.isKnownAs(Cause::SystemLibrary) ||
-           libraryNameOf(library) == libraryNameOf(missing.known->cure);
-  });
+// As glfwInit is for glfw3.lib.
+bool isNamedAfter(const Missing &missing, StringRef library) {
+  std::string name = libraryNameOf(library);
+  StringRef letters = StringRef(name).take_while(llvm::isAlpha);
+  return letters.size() > 2 &&
+         StringRef(missing.shape.name.front()).starts_with_insensitive(letters);
+}
+
+// The libraries that the linker ignored, and after which some missing symbol is named.
+std::set<std::string> librariesWithNamesakes(Inquiry &inquiry) {
+  std::set<std::string> libraries;
+  for (const Missing &missing : inquiry.unsettled())
+    for (const std::string &library : missing.need().clues.ofOtherMachine)
+      if (isNamedAfter(missing, library))
+        libraries.insert(library);
+  return libraries;
+}
+
+// A library that the linker ignored does not account for every symbol that the link lacks.
+bool mayBeIn(StringRef ignoredLibrary, const Missing &missing,
+             const std::set<std::string> &withNamesakes) {
+  if (missing.isKnownAs(Cause::SystemLibrary))
+    return libraryNameOf(ignoredLibrary) == libraryNameOf(missing.known->cure);
+  if (withNamesakes.contains(ignoredLibrary.str()))
+    return isNamedAfter(missing, ignoredLibrary);
+  return !missing.isTemplate() && (classOf(missing.shape).empty() || !isOfOwnClass(missing));
 }
 
 bool isStaticMember(const Missing &missing) {
@@ -92,9 +112,11 @@ Message possibleCauses(const Missing &missing) {
   if (!missing.failsLink())
     return Msg::NotInGivenFiles;
   if (missing.isImported())
-    return {Msg::LoggedImportHasCauses, missing.isKnownAs(Cause::StaticMacro)
-                                            ? Message(Msg::Verbatim, missing.known->cure)
-                                            : Message(Msg::ItsStaticMacro)};
+    return missing.isKnownAs(Cause::StaticMacro)
+               ? Message(Msg::LoggedImportMayBeStatic, missing.known->cure)
+               : Message(Msg::LoggedImportHasCauses);
+  if (isStaticMember(missing))
+    return {Msg::LoggedStaticMemberHasCauses, staticMemberDefinition(missing)};
   return missing.shape.kind == SymbolKind::Data ? Msg::LoggedVariableHasCauses
                                                 : Msg::LoggedNameHasCauses;
 }
@@ -129,12 +151,14 @@ void explainKnownNames(Inquiry &inquiry) {
   }
 
   bool wentByTable = false;
+  std::set<std::string> withNamesakes = librariesWithNamesakes(inquiry);
   for (Missing &missing : inquiry.unsettled()) {
-    if (const std::set<std::string> &libraries = missing.need().clues.ofOtherMachine;
-        wasPassedOver(missing))
+    std::vector<std::string> libraries;
+    llvm::copy_if(missing.need().clues.ofOtherMachine, std::back_inserter(libraries),
+                  [&](StringRef library) { return mayBeIn(library, missing, withNamesakes); });
+    if (!libraries.empty())
       missing.conclude(Verdict::Mismatch, Cause::Machine, Certainty::Likely,
-                       {Msg::LoggedLibraryWasPassedOver,
-                        std::vector<std::string>(libraries.begin(), libraries.end())});
+                       {Msg::LoggedLibraryWasPassedOver, libraries});
     else if (missing.isKnownAs(Cause::SystemLibrary))
       wentByTable |= explainSystemName(missing);
     else if (isCFunctionDeclaredAsCxx(missing))

@@ -47,7 +47,7 @@ private:
     if (best.empty())
       return fail("{}: the headers have no macro for dllexport and dllimport. Define one, and name "
                   "it with --macro; or have one written, by giving the define that only the "
-                  "library's build has with --export-define",
+                  "library's build has, as in --export-define mylib_EXPORTS",
                   shortPath(path));
     if (best.size() > 1)
       return fail("{}: the export macro could be any of {}; choose one with --macro",

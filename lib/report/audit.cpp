@@ -20,7 +20,7 @@ std::string ifAny(size_t count, StringRef what) {
   return count == 0 ? "" : fmt::format("{} {}", withCommas(count), what);
 }
 
-std::string problemsIn(const Report &report) {
+std::string problemsIn(const Report &report, const AuditResult &result) {
   auto count = [&](Severity severity) {
     size_t found = llvm::count_if(report.findings, [&](auto &f) { return f.severity == severity; });
     return found == 0 ? "" : counted(found, severityName(severity));
@@ -29,7 +29,9 @@ std::string problemsIn(const Report &report) {
       {count(Severity::Error), count(Severity::Warning), count(Severity::Note),
        report.symbols.empty() ? ""
                               : counted(report.symbols.size(), "symbol") + " that cannot link"});
-  return problems.empty() ? "no findings" : problems;
+  if (!problems.empty())
+    return problems;
+  return result.loading ? "no findings" : "no findings in its exports";
 }
 
 std::string checksOf(const AuditRequest &request, const AuditResult &result) {
@@ -227,8 +229,8 @@ Report reportOn(const AuditRequest &request, const AuditResult &result,
       finding.module = fileNameOf(subject);
   applyAcceptances(report, options.accepted);
   arrangeFindings(report, options);
-  report.outcome.push_back(
-      fmt::format("{}: {}.{}", subject, problemsIn(report), checksOf(request, result)));
+  report.outcome.push_back(fmt::format("{}: {}.{}", subject == "." ? "This folder" : subject,
+                                       problemsIn(report, result), checksOf(request, result)));
 
   if (result.loading)
     reportLoading(*result.loading->graph, options, report);

@@ -30,6 +30,7 @@ public:
     if (result.applied)
       reportWritten();
     reportRelinked();
+    reportNotRelinked();
     if (!report.error)
       reportOutcome();
     reportDllApart();
@@ -59,7 +60,8 @@ private:
       report.links.push_back({module.outputs.image, state.status, state.isProven});
       report.needsUserAction |= state.status != LinkStatus::Links;
       byStatus[state.status].push_back(module.name);
-      leftAfterEdits += link.afterEdits != LinkStatus::Links;
+      if (link.afterEdits != LinkStatus::Links)
+        leftAfterEdits.push_back(module.name);
       if (!state.isProven || state.status != LinkStatus::Links)
         unproven.insert(module.name);
     }
@@ -74,6 +76,15 @@ private:
       if (!result.applied || result.hasWritten(change.path))
         paths.push_back(change.path);
     return paths;
+  }
+
+  // The new build files go with the lists, as files that are written and not edited.
+  std::pair<std::vector<std::string>, std::vector<std::string>> writtenAndEdited() const {
+    std::vector<std::string> written = pathsOf(result.plan.lists);
+    std::vector<std::string> edited;
+    for (const FileChange &change : result.plan.buildFiles)
+      llvm::append_range(change.before ? edited : written, pathsOf(change));
+    return {written, edited};
   }
 
   // "3 variables in a.h, b.h"
@@ -94,14 +105,15 @@ private:
   }
 
   void reportWritten() {
-    if (std::vector<std::string> lists = pathsOf(result.plan.lists); !lists.empty())
-      report.outcome.push_back(fmt::format("Wrote {}.", firstFew(lists, limit(4))));
-    if (std::vector<std::string> files = pathsOf(result.plan.buildFiles); !files.empty())
+    auto [written, files] = writtenAndEdited();
+    if (!written.empty())
+      report.outcome.push_back(fmt::format("Wrote {}.", firstFew(written, limit(4))));
+    if (!files.empty())
       report.outcome.push_back(fmt::format(
           "Edited {}{}.", firstFew(files, limit(4)),
           hasFinding(FindingId::UnwiredList) ? "" : ", so that the build links with the exports"));
     if (marks.patch.canBeApplied() && result.hasWritten(marks.patch.files.front().path))
-      report.outcome.push_back(fmt::format("Marked {}.", marksInWords()));
+      report.outcome.push_back(fmt::format("Added an export macro to {}.", marksInWords()));
   }
 
   void reportRelinked() {
@@ -120,6 +132,16 @@ private:
     if (tried > 0)
       report.outcome.push_back(
           fmt::format("Tried the link of {} in a temporary folder.", counted(tried, "program")));
+  }
+
+  // Whoever asked for the linker's word must see at the top that it was not given.
+  void reportNotRelinked() {
+    for (const Message &note : result.diagnostics.notes) {
+      if (note.id == Msg::LinksAwaitBuild) {
+        report.outcome.push_back(textOf(note));
+        std::erase(report.notes, report.outcome.back());
+      }
+    }
   }
 
   // "2 of 56 links fail: a.dll, b.exe."
@@ -158,12 +180,15 @@ private:
     reportLinksThat(unknown, "cannot be checked", "cannot be checked");
     if (failing.empty() && unknown.empty())
       report.outcome.push_back(successInWords());
-    else if (StringRef edits = marks.variables.empty() ? "exports" : "edits";
-             !result.applied && (!result.plan.lists.empty() || !marks.variables.empty()))
-      report.outcome.push_back(leftAfterEdits == 0
-                                   ? fmt::format("The {} below are the whole cure.", edits)
-                                   : fmt::format("The {} below are not the whole cure for {}.",
-                                                 edits, withCommas(leftAfterEdits)));
+    else if (!result.applied && (!result.plan.lists.empty() || !marks.variables.empty()))
+      report.outcome.push_back(
+          leftAfterEdits.empty()
+              ? "The edits that defsmith can make are the whole cure."
+              : fmt::format("The edits that defsmith can make are not the whole cure for {}.",
+                            firstFew(leftAfterEdits, limit(3))));
+    if (failing.empty() && unknown.empty() && hasEdited && !unproven.empty() &&
+        !result.project.isTensorFlow)
+      report.outcome.emplace_back("Next: build again.");
   }
 
   // The consumers' builds neither relink such a DLL nor copy it.
@@ -200,6 +225,8 @@ private:
             fmt::format("{} {} in {}.", result.applied ? "Repaired" : "Would repair",
                         counted(link.repairs.size(), "entry", "entries"), module.list.path));
     }
+    if (count > 0 && !result.applied)
+      report.outcome.push_back(fmt::format("Next: {} as well.", rerun));
     report.summary["repaired"] = count;
   }
 
@@ -254,13 +281,17 @@ private:
                                                       counted(countOf(byDll), "symbol"),
                                                       result.applied ? "did" : "does")});
     addRows(group, byDll, 2);
-    std::vector<std::string> files = pathsOf(result.plan.lists);
-    llvm::append_range(files, pathsOf(result.plan.buildFiles));
     if (result.applied)
       return;
-    group.advice = files.empty()
+    auto [written, edited] = writtenAndEdited();
+    std::vector<std::string> actions;
+    if (!written.empty())
+      actions.push_back("writes " + firstFew(written, limit(3)));
+    if (!edited.empty())
+      actions.push_back("edits " + firstFew(edited, limit(3)));
+    group.advice = actions.empty()
                        ? fmt::format("{}, which says how to make the build use the lists.", rerun)
-                       : fmt::format("{}, which writes {}.", rerun, firstFew(files, limit(3)));
+                       : fmt::format("{}, which {}.", rerun, llvm::join(actions, ", and "));
     for (ReportedSymbol &symbol : report.symbols)
       if (symbol.isInGroup)
         symbol.advice = rerun + ".";
@@ -280,7 +311,7 @@ private:
         report.notes.push_back(fmt::format("{}:{}: {}", shortPath(patched.place.file),
                                            patched.place.line, patched.advice));
     if (!result.applied)
-      group.advice = fmt::format("{}, which marks {}.", rerun, marksInWords());
+      group.advice = fmt::format("{}, which adds an export macro to {}.", rerun, marksInWords());
     for (ReportedSymbol &symbol : report.symbols) {
       if (symbol.isInGroup) {
         symbol.needsUserAction = false;
@@ -295,10 +326,11 @@ private:
       return symbol.verdict == Verdict::NeedsDllimport && marks.patch.find(symbol.need.name);
     });
     if (!byDll.empty())
-      report.groups.push_back({.verdict = Verdict::NeedsDllimport,
-                               .heading = fmt::format("{} that cannot be marked, as said above",
-                                                      counted(countOf(byDll), "variable")),
-                               .needsUserAction = true});
+      report.groups.push_back(
+          {.verdict = Verdict::NeedsDllimport,
+           .heading = fmt::format("{} that cannot take an export macro, as said above",
+                                  counted(countOf(byDll), "variable")),
+           .needsUserAction = true});
     for (ReportedSymbol &symbol : report.symbols)
       if (const PatchedSymbol *patched = marks.patch.find(symbol.resolution.need.name);
           patched && !patched->hasMark())
@@ -359,7 +391,7 @@ private:
   std::map<LinkStatus, std::vector<std::string>> byStatus;
   /// The links that no linker has been seen to make.
   std::set<std::string> unproven;
-  size_t leftAfterEdits = 0;
+  std::vector<std::string> leftAfterEdits;
 };
 
 // No build of a consumer's would link TensorFlow's DLL with the new list.

@@ -69,35 +69,44 @@ std::string forTerminal(const Page &page, ArrayRef<Page> pages) {
   return text;
 }
 
+// The title of a page on a diagnostic is only its id.
+std::string rowOf(const Page &page) {
+  StringRef title = page.text.split('\n').first.ltrim("# ");
+  return page.isOnDiagnostic ? fmt::format("  {}\n", page.topic)
+                             : fmt::format("  {:<16}{}\n", page.topic, title);
+}
+
 } // namespace
 
 Expected<std::string> manualPage(StringRef topic) {
   std::vector<Page> pages = allPages();
   std::vector<std::string> topics;
-  std::vector<std::string> mentions;
+  std::vector<const Page *> mentions;
   for (const Page &page : pages) {
     if (page.topic.equals_insensitive(topic))
       return forTerminal(page, pages);
     topics.push_back(page.topic.str());
     if (page.text.contains_insensitive(topic))
-      mentions.push_back(page.topic.str());
+      mentions.push_back(&page);
   }
-  return fail("the manual has no page called '{}'.{} {}", topic, didYouMean(topic, topics),
-              mentions.empty()
-                  ? "`defsmith explain` lists the pages."
-                  : fmt::format("These pages mention it: {}.", firstFew(mentions, 10)));
+  if (mentions.empty())
+    return fail("the manual has nothing on '{}'.{} `defsmith explain` lists its pages.", topic,
+                didYouMean(topic, topics));
+  if (mentions.size() == 1)
+    return forTerminal(*mentions.front(), pages);
+  std::ranges::stable_partition(mentions, [](const Page *page) { return !page->isOnDiagnostic; });
+  std::string text = fmt::format("These pages mention {}. `defsmith explain NAME` prints one.\n\n",
+                                 printable(topic));
+  for (const Page *page : mentions)
+    text += rowOf(*page);
+  return text;
 }
 
 std::string listOfPages() {
   std::string guides;
   std::string ids;
-  for (const Page &page : allPages()) {
-    StringRef title = page.text.split('\n').first.ltrim("# ");
-    if (page.isOnDiagnostic)
-      ids += fmt::format("  {}\n", page.topic);
-    else
-      guides += fmt::format("  {:<16}{}\n", page.topic, title);
-  }
+  for (const Page &page : allPages())
+    (page.isOnDiagnostic ? ids : guides) += rowOf(page);
   return fmt::format("`defsmith explain NAME` prints one of these.\n\nThe manual:\n{}\n"
                      "The ids in reports:\n{}",
                      guides, ids);

@@ -6,8 +6,8 @@
 
 namespace defsmith {
 
-/// A page of docs/, by its file name without `.md`, as text for a terminal. For any other word, the
-/// error names the pages that mention it.
+/// A page of docs/, by its file name without `.md`, as text for a terminal. Any other word gives
+/// the page that mentions it, or a list of those that do.
 Expected<std::string> manualPage(StringRef topic);
 
 std::string listOfPages();

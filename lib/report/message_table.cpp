@@ -13,9 +13,6 @@ constexpr const char *exportLess =
 constexpr const char *buildItsSource =
     "Build the source that defines it. If it is built, show where with --search; if another "
     "library has it, name that with --with.";
-constexpr const char *showTheFiles =
-    "Run `defsmith fix` in the build folder. Or give the files beside this log: libraries with "
-    "--search, the program's objects with --consumer, your DLL's objects with --library.";
 constexpr const char *mendTheLink = "Correct the errors that the linker reports, and run again. "
                                     "--link-flag passes it more arguments.";
 constexpr const char *checkBuildFlags =
@@ -103,8 +100,11 @@ constexpr Wording table[] = {
      "others. Give that rule a list of its own, or name this one with --def"},
     {NoKnownList,
      "{}: defsmith does not know where its exports go. Name the export list with --def"},
-    {NoDllsToChoose, "--target and --configuration choose among the DLLs that Bazel has built, and "
-                     "--library shows none"},
+    {NoDllsToChoose, "--target and --configuration choose among the DLLs of a build, and --library "
+                     "is no folder of Ninja, CMake or Bazel that has one"},
+    {ChooseDllOfBuild, "{}: choose one of this build's DLLs with --target: {:30}"},
+    {BuildLacksLoggedErrors, "{0} shows none of the log's missing symbols. If the log is from that "
+                             "build, build again and run `defsmith fix {0}`"},
     {NoWorkspace, "--bazel needs a workspace in which the DLL has been built, as --library"},
     {NoBazel, "--bazel: neither bazel nor bazelisk is on PATH"},
     {TwoLinks, "{} and {} are the arguments of two links; give --library only one"},
@@ -189,7 +189,8 @@ constexpr Wording table[] = {
     {WireInCMake, "",
      "Add target_sources({} PRIVATE ${{CMAKE_SOURCE_DIR}}/{}) after the target is declared."},
     {WireInBazel, "", "Add win_def_file = \"{}\" to the rule that makes {}."},
-    {InputsAreUnbuilt, "The link of {0} cannot be checked until the build has made {1}.",
+    {InputsAreUnbuilt,
+     "The link of {0} cannot be checked, because these files are missing or out of date: {1}.",
      "Run {2}, and then defsmith again."},
     {InputsAreGone, "Files that the link of {} names are not here: {}.",
      "Link again so that they stay, and give that log. For Cargo, that is `cargo rustc -- "
@@ -245,6 +246,8 @@ constexpr Wording table[] = {
     {InFile, " in {}"},
     {LoggedOtherRuntime, "The linker found objects built for different C runtimes{}{}.",
      "Build every object and library with the same /MD, /MDd, /MT or /MTd."},
+    {LoggedOtherConfiguration, "{0} is a {1} build, and the rest of the link is {2} ({3}).",
+     "Link with a {2} build of {0}, or build everything as {1}."},
     {LoggedOtherMachine, "The linker found objects built for different machines{}{}.",
      "Build both sides for one machine. No export can help."},
     {LoggedExportLimit, "The linker found too many exports{}{}.", exportLess},
@@ -599,14 +602,14 @@ constexpr Wording table[] = {
     {LibraryNotLinked, "{} has it, and is not an input of the link that has {}.", "{2}"},
     {SystemLibraryNotLinked, "It belongs to {}, which is not an input of the link that has {}.",
      "{2}"},
-    {NoSdkHere, "No Windows SDK was found to check these libraries against. Run from a developer "
-                "prompt, or give the SDK's folder of libraries with --search."},
+    {NoSdkHere, "The names of Windows' libraries come from defsmith's own table, since no Windows "
+                "SDK was found here."},
     {LibraryHasOtherRuntime, "{} has it, but is built with {}, and this link with {}.",
      "Build that library with {2}, and add it to the link."},
     {LibraryHasOtherMachine, "{} has it for {}, and {} is built for {}.",
      "Link with a build of that library for {3}, or build the program for {1}."},
     {LoggedLibraryWasPassedOver, "The linker ignored a library for another machine: {}.",
-     "Link with that library's build for this machine."},
+     "Link with a build of that library for the program's architecture."},
     {DllHasNoImportLibrary, "{} exports it, and no import library for that DLL was found.",
      "Run `{1}`. {2}"},
     {PrebuiltImportLibraryIsStale, "{} exports it, but {} is stale and does not.",
@@ -690,20 +693,27 @@ constexpr Wording table[] = {
      "Nothing that was given defines it: a source file is not compiled, or a library is missing.",
      "Add the source file or the library that has it to the link. To have a folder searched for "
      "it, name that with --search."},
-    {LoggedNameHasCauses,
-     "The log alone does not show why it is missing. Its library is not on the link line or does "
-     "not export it, its source file is not compiled, or its definition differs or is absent.",
-     showTheFiles},
-    {LoggedVariableHasCauses,
-     "The log alone does not show why this variable is missing. If it is a DLL's, its declaration "
-     "lacks dllimport. If it is your own, no source file defines it.",
-     showTheFiles},
+    {LoggedNameHasCauses, "The log alone does not show why it is missing.",
+     "If it is your own, check that its source file is compiled, and that its definition matches "
+     "its declaration. If it is a library's, check that the library is on the link line and "
+     "exports it. For a sure answer, run `defsmith fix` in the build folder, or add --search, "
+     "--consumer or --library."},
+    {LoggedVariableHasCauses, "The log alone does not show why this variable is missing.",
+     "If it is your own, define it in one source file. If it is a DLL's, link with that DLL and "
+     "declare it dllimport. For a sure answer, run `defsmith fix` in the build folder."},
+    {LoggedStaticMemberHasCauses,
+     "It is a static data member, and the log alone does not show whose class that is.",
+     "If the class is yours, add {} to one source file. If it is a library's, link with that "
+     "library; a DLL's member also needs dllimport."},
     {LoggedImportHasCauses,
-     "It is declared dllimport, and the log alone does not show why no library has it. If its "
-     "library is static, define {}. Otherwise the import library is not on the link line, or the "
-     "DLL does not export it.",
-     showTheFiles},
-    {ItsStaticMacro, "that library's static macro"},
+     "It is declared dllimport, and the log alone does not show why no library has it.",
+     "Check that its import library is on the link line, and that the DLL exports it. If the "
+     "library is static, define the macro that tells its headers so. For a sure answer, run "
+     "`defsmith fix` in the build folder."},
+    {LoggedImportMayBeStatic,
+     "It is declared dllimport, and the log alone does not show why no library has it.",
+     "If its library is static, define {}. Otherwise check that the import library is on the link "
+     "line. For a sure answer, run `defsmith fix` in the build folder."},
     {LogIsOfMachine,
      "This link is for {}. A library that is built for another machine gives these same errors."},
 
@@ -819,8 +829,8 @@ constexpr Wording table[] = {
      "The build does not compile {} with {}, which the export macro on the variables needs.",
      "If that target is declared below include(defsmith-exports.cmake), move that line to the end. "
      "Otherwise add the define to the target."},
-    {LinksAwaitBuild, "Did not link {}, nor what needs those. The next build compiles them with "
-                      "the edited headers, and links them."},
+    {LinksAwaitBuild, "Did not run the linker for {}, or for what links with those, since the "
+                      "edited headers must be compiled first."},
     {StaticOfFunctionIsDuplicated, oneCopyInEach,
      "Move the body of that function from its header to a source file of {2}, and export it."},
     {VariableIsDuplicated, oneCopyInEach,
@@ -843,28 +853,30 @@ constexpr Wording table[] = {
      "Only the exports' names, kinds and ordinals were compared with the baseline. A change to the "
      "layout of a class, or to the parameters of a C function, does not show in those."},
     {DllIsGone, "The baseline has {}, with {:export}, and this release has no such DLL.",
-     "Ship it again, or release the product as incompatible."},
+     "Ship it again. If the break is intended, list it in a file for --accept."},
     {BaselineIsEmpty, "{}: no DLL with exports, import library or .def file in this folder"},
     {BaselineLacksDll, "{}: the baseline has no counterpart of {}, so nothing can be compared"},
     {BaselineIsTheRelease, "{}: --baseline names this folder itself"},
-    {OrdinalsMoved,
-     "The ordinal of {:named export} differs from {}'s, which matters only to a program that "
-     "imports by ordinal. A list or an import library as the baseline shows which were fixed."},
+    {OrdinalsMoved, "The ordinal of {:named export} differs from {}'s. That is harmless unless a "
+                    "program imports by ordinal. To check the ordinals that you assigned, give the "
+                    "old .def file or import library as the baseline."},
     {MustKeepBaselineName,
      "Programs that were linked against the baseline find {} only if it is called {}."},
     {DllWasRenamed, "Programs that were linked against the baseline load {}, and will not find {}.",
      "Keep the old name, ship a DLL of that name that forwards to this one, or make this release "
      "the baseline."},
     {ExportMeansOtherSymbol, "{} has changed: it was {} in the baseline, and is {} in {}.",
-     "Keep the old form under this name, or release the DLL as incompatible."},
+     "Keep the old form under this name. If the break is intended, list it in a file for "
+     "--accept."},
     {ExportChangedKind, "{} was {} in the baseline, and is {} in {}.",
-     "Restore it, or release the DLL as incompatible."},
+     "Restore it. If the break is intended, list it in a file for --accept."},
     {ExportChangedOrdinal, "{} had ordinal {} in the baseline, and has {} in {}.",
      "Give its entry @{1} again."},
     {ExportIsGone, "{} is in the baseline, and not in {}.",
-     "Restore it, or release the DLL as incompatible."},
+     "Restore it. If the break is intended, list it in a file for --accept."},
     {ExportBecameTwin, "{} has changed ({}): {} has {}.",
-     "Keep the old form beside the new one, or release the DLL as incompatible."},
+     "Keep the old form beside the new one. If the break is intended, list it in a file for "
+     "--accept."},
     {DelayedImportIsMissing,
      "It imports {}, which {} does not export, so it fails on the first use.",
      "Ship the DLL that it was linked against, or export this again."},

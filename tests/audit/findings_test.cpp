@@ -335,7 +335,7 @@ TEST_F(Planted, NeedlessExports) {
   }
   EXPECT_TRUE(exitsWith(1, defsmith({"audit", "a.dll", "--fail-on", "warning"})));
   EXPECT_THAT(defsmith({"audit", "a.dll", "--ignore", "should-not-export"}).output,
-              testing::StartsWith("a.dll: no findings."));
+              testing::StartsWith("a.dll: no findings in its exports."));
 }
 
 TEST_F(Planted, UnreadableObjectInAFolder) {

@@ -160,6 +160,44 @@ TEST_F(Routing, WithTheOptionsForOneDllABuildFolderShowsWhoseEachObjectIs) {
       "several DLLs (a.dll, b.dll)");
 }
 
+TEST_F(Routing, ABuildFolderAsTheLibraryStandsForTheLinkOfOneDll) {
+  build({{"a", definesF}, {"b", "int g() { return 0; }"}, {"app", callsF}},
+        twoDlls + "target_link_libraries(app a)\n");
+  for (const Strings &choice : {Strings{"--target", "a"}, {"--name", "a"}, {"--target", "a.dll"}})
+    EXPECT_THAT(JsonReport(*this, Strings{"def", "--all", "--library", "build"} + choice)
+                    .values("exports", "name"),
+                ElementsAre("?f@@YAHXZ"));
+  expectRefusal({"def", "--all", "--library", "build", "--target", "c"}, "a.dll, b.dll");
+
+  mustSucceed(defsmith({"fix", "--apply"}));
+  mustSucceed(ninja());
+  EXPECT_EQ(JsonReport(*this, {"why", "f", "--library", "build"}).verdictOf("?f@"), "exported");
+  // Only the build's own options keep the runtime, which is not here, out of this link.
+  EXPECT_TRUE(exitsWith(0, defsmith({"relink", "--library", "build", "--target", "a"})));
+}
+
+TEST_F(Routing, ALogOfAnotherProjectIsExplainedAndTheBuildNearbyIsLeftAlone) {
+  build({{"a", definesF}, {"b", ""}, {"app", callsF}}, twoDlls + "target_link_libraries(app a)\n");
+  write("pasted.txt", "net.obj : error LNK2001: unresolved external symbol __imp_WSAStartup\n");
+  auto before = snapshot();
+  JsonReport report(*this, {"fix", "pasted.txt", "--apply"});
+  EXPECT_EQ(report.field("WSAStartup", "provider"), "ws2_32.lib");
+  EXPECT_THAT(report.result.output, HasSubstr("build shows none of the log's missing symbols"));
+  EXPECT_TRUE(snapshot() == before);
+
+  write("own.txt", "app.cpp.obj : error LNK2001: unresolved external symbol ?f@@YAHXZ\n");
+  EXPECT_TRUE(exitsWith(0, defsmith({"fix", "own.txt", "--apply"})));
+  EXPECT_TRUE(exitsWith(0, ninja()));
+}
+
+TEST_F(Routing, AGeneratedListLeavesNoTemporaryFile) {
+  build({{"a", definesF}, {"b", ""}, {"app", callsF}},
+        "set(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS ON)\n" + twoDlls + "target_link_libraries(app a)\n");
+  write("temporary/kept", "");
+  mustSucceed(run({defsmithProgram(), "fix"}, {"TMPDIR=" + path("temporary")}));
+  EXPECT_THAT(namesInFolder(path("temporary")), ElementsAre("kept"));
+}
+
 TEST_F(Routing, AListThatIsOnlyALinkerFlagIsNotTakenForACureUntilTheRelink) {
   write("a.def", "EXPORTS\n");
   build({{"a", definesF}, {"b", ""}, {"app", callsF}},
@@ -228,7 +266,7 @@ TEST_F(Routing, AnAbsentRuntimeOffersOnlyItsWellKnownNames) {
   };
   JsonReport known = judge("int puts(const char *); int main(void) { return puts(\"\"); }");
   EXPECT_TRUE(exitsWith(0, known.result));
-  EXPECT_THAT(known.result.output, HasSubstr("well-known names: kernel32.lib, msvcrt.lib"));
+  EXPECT_THAT(known.result.output, HasSubstr("well-known symbols: kernel32.lib, msvcrt.lib"));
   JsonReport unknown = judge("int kit_open(void); int main(void) { return kit_open(); }");
   EXPECT_TRUE(exitsWith(1, unknown.result));
   EXPECT_THAT(unknown.values("links", "status"), ElementsAre("unknown"));

@@ -91,7 +91,7 @@ TEST_F(Files, AFindingOnAHeaderDoesNotSayThatTheLinkFails) {
 TEST_F(Files, ALibraryOfUnixComesOffTheLink) {
   compile("limits.c", code);
   fail({"app.obj", "limits.obj", "m.lib"});
-  EXPECT_THAT(adviceOf("missing-input"), HasSubstr("Take it off the link"));
+  EXPECT_THAT(adviceOf("missing-input"), HasSubstr("Remove it from the link"));
   std::erase(arguments, "m.lib");
   expectLinks();
 }

@@ -70,7 +70,7 @@ TEST_F(Imports, TheWarningsOfLinkExeShowAStaticLibrary) {
 
   JsonReport unsettled = ofPasted(warningFor("zip_open") + error);
   EXPECT_EQ(unsettled.verdictOf("curl_easy_init"), "unverified");
-  EXPECT_THAT(unsettled.field("curl_easy_init", "reason"), HasSubstr("define CURL_STATICLIB"));
+  EXPECT_THAT(unsettled.field("curl_easy_init", "advice"), HasSubstr("define CURL_STATICLIB"));
 }
 
 TEST_F(Imports, ADllsVariableNeedsTheStaticMacroGone) {

@@ -45,7 +45,7 @@ TEST_F(Libraries, WithNoSdkTheNameShowsTheLibraryAndThePragmaCuresIt) {
   fail({"app.obj"});
   JsonReport report = ofLogAlone();
   EXPECT_EQ(causeOf(report, "WSACleanup"), "not-on-link-line system-library likely");
-  EXPECT_THAT(report.result.output, HasSubstr("SDK's folder of libraries with --search"));
+  EXPECT_THAT(report.result.output, HasSubstr("no Windows SDK was found"));
   compile("app.c",
           capture(report.field("WSACleanup", "advice"), "(#pragma.*\\))") + "\n" + read("app.c"));
   addSdk(".sdk");
@@ -180,6 +180,30 @@ net.obj : error LNK2001: unresolved external symbol net_open
 server.exe : fatal error LNK1120: 1 unresolved externals
 )");
   EXPECT_THAT(report.namesWith("mismatch"), ElementsAre("glfwInit"));
+}
+
+TEST_F(Libraries, AnIgnoredLibraryIsNotBlamedForOtherSymbols) {
+  std::string errors =
+      R"(Player.obj : error LNK2001: unresolved external symbol ?update@Player@@UAEXM@Z
+main.obj : error LNK2001: unresolved external symbol ?push@?$Pool@H@@QAEXH@Z
+main.obj : error LNK2001: unresolved external symbol _glfwInit
+main.obj : error LNK2001: unresolved external symbol _zip_open
+)";
+  std::string warning =
+      " : warning LNK4272: library machine type 'x64' conflicts with target machine type 'x86'\n";
+  EXPECT_THAT(ofPasted(errors + "glfw3.lib" + warning).namesWith("mismatch"),
+              ElementsAre("_glfwInit"));
+  EXPECT_THAT(ofPasted(errors + "vendor.lib" + warning).namesWith("mismatch"),
+              ElementsAre("_glfwInit", "_zip_open"));
+}
+
+TEST_F(Libraries, ALogSaysOnceWhichSideIsTheDebugBuild) {
+  JsonReport report = ofPasted(
+      R"(net.lib(a.obj) : error LNK2038: mismatch detected for '_ITERATOR_DEBUG_LEVEL': value '0' doesn't match value '2' in main.obj
+net.lib(a.obj) : error LNK2038: mismatch detected for 'RuntimeLibrary': value 'MD_DynamicRelease' doesn't match value 'MDd_DynamicDebug' in main.obj
+)");
+  EXPECT_THAT(report.values("findings", "advice"),
+              ElementsAre(testing::StartsWith("Link with a Debug build of net.lib")));
 }
 
 TEST_F(Libraries, AnObjectBesideTheLinkIsNamed) {

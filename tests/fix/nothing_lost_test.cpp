@@ -35,7 +35,7 @@ TEST_F(NothingLost, AnotherDllInTheFolderIsNotTheOneToRelink) {
   std::string other = read("bin/aaa.dll");
   Strings command{"fix",       "--consumer", "app.obj", "--library", "lib.obj",
                   "--exports", "bin",        "--def",   "my.def",    "--relink"};
-  EXPECT_THAT(defsmith(command).errors, HasSubstr("name the pair"));
+  EXPECT_THAT(defsmith(command).errors, HasSubstr("the DLL to relink"));
   write("my.def", "LIBRARY my\n");
   EXPECT_TRUE(exitsWith(0, defsmith(command)));
   EXPECT_TRUE(exitsWith(0, linkProgram("app.exe", {"app.obj", "bin/my.lib"})));
@@ -148,7 +148,7 @@ TEST_F(NothingLost, AStaticCopyAmongTheConsumersFilesIsPointedOut) {
   copyIn(path("app.obj"), "app/app.obj");
   archive("app/static.lib", {"lib.obj"});
   EXPECT_THAT(defsmith({"fix", "--consumer", "app", "--library", "lib.obj"}).output,
-              HasSubstr("defined in app/static.lib too"));
+              HasSubstr("second definition in app/static.lib"));
 }
 
 TEST_F(NothingLost, ALibrarysOwnOverloadOfAMathFunctionIsNotTheRuntimes) {
@@ -171,7 +171,7 @@ TEST_F(NothingLost, AStaticBuildInAFolderDoesNotHideANeedInSilence) {
   compile("build/static.dir/lib.c", read("lib.c"), {"/O2"});
   for (const Strings &consumer : {Strings{"build"}, {"app.obj", "--with", "build/static.dir"}})
     EXPECT_THAT(defsmith(Strings{"fix", "--library", "lib.obj", "--consumer"} + consumer).output,
-                HasSubstr("defined in build/static.dir/lib.obj too"));
+                HasSubstr("second definition in build/static.dir/lib.obj"));
 }
 
 TEST_F(NothingLost, AnAliasOfAStdcallFunctionDoesNotOfferIt) {

@@ -187,13 +187,12 @@ TEST(Manual, ExplainListsEachPageAndPrintsItWithoutMarkup) {
 }
 
 TEST(Manual, ExplainLeadsFromACauseALinkersCodeOrASlipToAPage) {
-  for (auto [word, page] : {std::pair("class-struct", "mismatch"),
-                            {"LNK2005", "duplicate-symbol"},
-                            {"mising-dll", "missing-dll"}}) {
-    CommandResult result = Workspace().defsmith({"explain", word});
-    EXPECT_TRUE(exitsWith(2, result));
-    EXPECT_THAT(result.errors, HasSubstr(page));
-  }
+  Workspace folder;
+  auto explain = [&](const char *word) { return folder.defsmith({"explain", word}); };
+  EXPECT_THAT(mustSucceed(explain("class-struct")).output, testing::StartsWith("# mismatch\n"));
+  EXPECT_THAT(mustSucceed(explain("LNK2019")).output, HasSubstr("\n  builds "));
+  EXPECT_TRUE(exitsWith(2, explain("mising-dll")));
+  EXPECT_THAT(explain("mising-dll").errors, HasSubstr("Did you mean 'missing-dll'?"));
 }
 
 TEST(Manual, EachLinkLeadsToAFileAndAHeading) {

@@ -119,7 +119,7 @@ TEST_F(Shop, TheFailedConfigurationIsReadAndEachIsWiredOnItsOwn) {
   expectBuildsAndRuns();
   CommandResult result = defsmith({"fix"});
   EXPECT_TRUE(exitsWith(1, result));
-  EXPECT_THAT(result.output, HasSubstr("This is about Debug|x64"));
+  EXPECT_THAT(result.output, HasSubstr("This report is for Debug|x64"));
   ASSERT_TRUE(exitsWith(0, defsmith({"fix", "--configuration", "debug", "--apply"})));
   EXPECT_TRUE(exitsWith(0, build("Debug")));
   EXPECT_THAT(read("Base/Base.vcxproj"), HasSubstr("Base.Debug.x64.def"));

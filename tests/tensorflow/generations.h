@@ -101,7 +101,7 @@ protected:
     ASSERT_TRUE(exitsWith(0, bazel->build(targets)));
     ASSERT_NO_FATAL_FAILURE(checkOneWay(firstProgram, {"--relink"}));
     EXPECT_EQ(lastFix.errors, "") << "a replay has Bazel build nothing";
-    EXPECT_THAT(lastFix.output, Not(HasSubstr("replay")));
+    EXPECT_THAT(lastFix.output, Not(HasSubstr("relink uses")));
     ASSERT_NO_FATAL_FAILURE(checkOneWay(secondProgram, {"--relink", "--bazel"}));
     EXPECT_THAT(lastFix.errors, HasSubstr("Build completed successfully"));
 

@@ -220,7 +220,7 @@ TEST_F(Generations, SharedLibraryOf215OnBazel6) {
               {"PATH=" +
                llvm::join(Strings{path("wrapper"), material("bazel-6/bin")} + searchPath(), ":")}))
           .output,
-      Not(HasSubstr("replay")));
+      Not(HasSubstr("relink uses")));
 
   compileConsumer(secondProgram);
   auto before = sources();

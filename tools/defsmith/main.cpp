@@ -26,8 +26,10 @@ auto execute(const ImportsRequest &request) { return imports(request); }
 auto execute(const ImplibRequest &request) { return implib(request); }
 auto execute(const WhyRequest &request) { return why(request); }
 
-// Unmapping the inputs is a tenth of a run, and the system would do it on one core.
-void releaseFiles(const Project &project) {
+// Deletes the project's temporary files, and unmaps its inputs. That is a tenth of a run, and the
+// system would do it on one core.
+void releaseFiles(Project &project) {
+  project.scratch.reset();
   for (const Module &module : project.modules)
     runInParallel(module.inputs.files.size(), "Closing files", [&](size_t i) {
       if (const FileBytes &bytes = module.inputs.files[i].archive->bytes)

@@ -44,7 +44,7 @@ public:
   /// `valueName` spells the values of `meanings`, in their order.
   template <typename Value>
   void oneOf(const char *name, Value &value, const char *valueName,
-             std::vector<std::type_identity_t<Value>> meanings, const char *help) {
+             const std::vector<std::type_identity_t<Value>> &meanings, const char *help) {
     converted<std::string>(name, valueName, help, [=, &value](const std::string &typed) {
       auto spellings = llvm::split(valueName, '|');
       value = meanings[std::distance(spellings.begin(), llvm::find(spellings, typed))];
@@ -149,7 +149,7 @@ public:
     group("Running the linker");
     option("--linker", relink.linker, "PROGRAM", "link.exe or lld-link; found if not given");
     option("--link-flag", relink.flags, "ARG", "One more argument for the linker");
-    option("--out", relink.outFolder, "DIR", "Write the DLL here, and keep the old one");
+    option("--out", relink.outFolder, "DIR", "Write the relinked DLL here, and keep the old one");
     flag("--bazel", project->bazel.relinks, "Have Bazel relink the DLL");
   }
 
@@ -161,7 +161,8 @@ public:
           {Format::Text, Format::Json, Format::Sarif, Format::MsBuild}, "The default is text");
     oneOf("--fail-on", options.failOn, "error|warning|note|never",
           {Severity::Error, Severity::Warning, Severity::Note, std::nullopt},
-          "The lowest severity that makes the exit code 1");
+          "The lowest severity of a finding that exits 1; error by default. A missing symbol "
+          "always does");
     converted<Strings>("--ignore", "ID", "Leave out the findings with this id",
                        [&options](const Strings &ids) -> Error {
                          for (const std::string &id : ids) {
@@ -193,7 +194,9 @@ void declareFix(Declarer &add) {
            "Make the edits that the report shows: .def files, build files, headers");
   add.flag("--relink", request.relinks,
            "Like --apply, and then run the linker to check the result");
-  add.flag("--repair", request.repairs, "Also correct the entries that the .def files have");
+  add.flag("--repair", request.repairs,
+           "Also remove stale .def entries, and correct their DATA tags");
+  add.dryRun(request.isDryRun);
   add.target();
   add.search();
   add.logs();
@@ -209,7 +212,6 @@ void declareFix(Declarer &add) {
   add.exports();
   add.tensorflow();
   add.name();
-  add.dryRun(request.isDryRun);
 
   add.group("Headers");
   add.headers();
