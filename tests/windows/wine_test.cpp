@@ -209,7 +209,8 @@ TEST_F(Wine, NeverStartsMsys2sLinkOrOneInTheCurrentFolder) {
   for (const Strings &more : {Strings(), Strings{"--linker", "link"}}) {
     CommandResult result = defsmithWith({msys}, relink + more);
     EXPECT_TRUE(exitsWith(2, result));
-    EXPECT_THAT(result.errors, HasSubstr("found no link.exe"));
+    EXPECT_THAT(result.errors, HasSubstr(more.empty() ? "found no link.exe or lld-link"
+                                                      : "found no Microsoft link.exe"));
   }
   EXPECT_THAT(recorded("program"), IsEmpty());
 
