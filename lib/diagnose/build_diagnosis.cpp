@@ -18,6 +18,8 @@ namespace defsmith {
 namespace {
 
 using Routes = std::map<std::string, Route>;
+/// By what sets a route apart in the report: the first module that needs it, and the route.
+using MergedRoutes = std::map<std::vector<std::string>, std::pair<size_t, Route>>;
 
 class BuildDiagnoser {
 public:
@@ -63,6 +65,11 @@ public:
 
 private:
   Error modelAndRoute() {
+    // The next round will no longer lack what has been cured, but the report needs those routes.
+    for (auto [latest, kept] : llvm::zip(unresolved, cured)) {
+      std::erase_if(latest, [](const auto &entry) { return !entry.second.isCured; });
+      kept.merge(latest);
+    }
     TRY(build.update());
     TRY_SET(unresolved, routeUnresolved(build));
     return Error::success();
@@ -203,19 +210,19 @@ private:
 
   void addEntries() {
     for (auto [consumer, routes] : llvm::enumerate(unresolved)) {
-      for (const auto &[name, route] : routes) {
+      for (auto &[name, route] : routes) {
         if (!route.exporter)
           continue;
         const Module &dll = modules[*route.exporter];
         Resolution symbol = resolutionOf(consumer, route);
         if (dll.isBuiltApart && symbol.awaitsRelink) {
-          cured[consumer].try_emplace(name, route);
+          route.isCured = true;
           if (!std::exchange(result.links[*route.exporter].awaitsRelink, true))
             editedLists.insert(*route.exporter);
         }
         if (!symbol.needsEntry || dll.list.path.empty())
           continue;
-        cured[consumer].try_emplace(name, route);
+        route.isCured = true;
         if (result.links[*route.exporter]
                 .edit.add
                 .try_emplace(listSpelling(symbol.need.name, dll.machine).str(),
@@ -278,7 +285,7 @@ private:
       for (auto [consumer, routes] : llvm::enumerate(unresolved)) {
         if (auto route = routes.find(name);
             route != routes.end() && route->second.exporter == dll) {
-          cured[consumer].insert(*route);
+          route->second.isCured = true;
           result.links[consumer].awaitsCompile = true;
         }
       }
@@ -312,14 +319,13 @@ private:
   }
 
   // The routes that the report is about, with those that differ only in their link made one.
-  std::vector<std::pair<size_t, Route>> mergeRoutes() {
-    std::map<std::vector<std::string>, std::pair<size_t, Route>> merged;
+  MergedRoutes mergeRoutes() {
+    MergedRoutes merged;
     for (size_t consumer : llvm::seq(modules.size())) {
       Routes routes = std::move(unresolved[consumer]);
       if (isBlind(consumer) && modules[consumer].loggedSymbols.empty())
         std::erase_if(routes, [](const auto &entry) { return !entry.second.isFound; });
-      for (auto &[name, route] : cured[consumer])
-        routes.try_emplace(name, std::move(route));
+      routes.merge(cured[consumer]);
       for (auto &[name, route] : routes) {
         Evidence &evidence = route.evidence;
         if (!route.isFound)
@@ -329,18 +335,18 @@ private:
             route.need.name, evidence.module, machineName(modules[consumer].machine).str(),
             hasOwnCure ? modules[consumer].outputs.image : "", llvm::join(evidence.rivalDlls, "/")};
         llvm::sort(route.need.references);
-        if (auto [place, isNew] = merged.try_emplace(std::move(key), consumer, route); !isNew)
+        if (auto [place, isNew] = merged.try_emplace(std::move(key), consumer, std::move(route));
+            !isNew)
           mergeNeeds(place->second.second.need, route.need);
       }
     }
-    auto routes = llvm::make_second_range(merged);
-    return {std::make_move_iterator(routes.begin()), std::make_move_iterator(routes.end())};
+    return merged;
   }
 
   Error resolveSymbols() {
-    std::vector<std::pair<size_t, Route>> routes = mergeRoutes();
+    MergedRoutes routes = mergeRoutes();
     std::map<Machine, std::vector<Route *>> unfound;
-    for (auto &[consumer, route] : routes)
+    for (auto &[consumer, route] : llvm::make_second_range(routes))
       if (!route.isFound)
         unfound[modules[consumer].machine].push_back(&route);
     for (const auto &[machine, some] : unfound)
@@ -348,7 +354,7 @@ private:
 
     std::map<size_t, std::vector<std::string>> weak;
     result.symbols.reserve(routes.size());
-    for (auto &[consumer, route] : routes) {
+    for (auto &[consumer, route] : llvm::make_second_range(routes)) {
       if (route.exporter && route.evidence.definition->isWeakExternal)
         weak[*route.exporter].push_back(route.need.name);
       result.symbols.push_back(resolutionOf(consumer, std::move(route)));
@@ -417,7 +423,7 @@ private:
   BuildModel build;
   BuildDiagnosis result{std::vector<DiagnosedLink>(modules.size())};
 
-  /// For each module: what its link lacks in the latest round, and what entries were added for.
+  /// For each module: what its link lacks in the latest round, and what earlier rounds cured.
   std::vector<Routes> unresolved;
   std::vector<Routes> cured{modules.size()};
   /// The modules whose edits the model has yet to take in.

@@ -18,6 +18,8 @@ struct Route {
   std::optional<size_t> exporter;
   /// Something in the build defines it.
   bool isFound = false;
+  /// The caller has planned an edit that supplies it.
+  bool isCured = false;
 };
 
 /// For each module, its unresolved symbols by name. It leaves out the modules that are not

@@ -131,18 +131,23 @@ void nameSearchedSystemLibraries(const Dependency &use, const FailedLink &link,
 
 // Links that lack one name for one reason share an entry of the report.
 void mergeAlike(std::vector<Resolution> &symbols) {
-  std::vector<Resolution> merged;
-  merged.reserve(symbols.size());
-  for (Resolution &symbol : symbols) {
-    auto alike = llvm::find_if(llvm::reverse(merged), [&](const Resolution &other) {
-      return other.need.name != symbol.need.name || other.reason == symbol.reason;
+  size_t kept = 0;
+  for (auto [index, symbol] : llvm::enumerate(symbols)) {
+    llvm::MutableArrayRef<Resolution> earlier(symbols.data(), kept);
+    const std::string &name = symbol.need.name;
+    const Message &reason = symbol.reason;
+    auto alike = llvm::find_if(llvm::reverse(earlier), [&](const Resolution &other) {
+      return other.need.name != name || other.reason == reason;
     });
-    if (alike == merged.rend() || alike->need.name != symbol.need.name)
-      merged.push_back(std::move(symbol));
-    else
+    if (alike != earlier.rend() && alike->need.name == name) {
       mergeNeeds(alike->need, symbol.need);
+      continue;
+    }
+    if (kept != index)
+      symbols[kept] = std::move(symbol);
+    ++kept;
   }
-  symbols = std::move(merged);
+  symbols.resize(kept);
 }
 
 } // namespace
